@@ -1,0 +1,52 @@
+cmake_minimum_required(VERSION 3.29)
+project(millrace VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+
+find_package(Arrow REQUIRED)
+find_package(Parquet REQUIRED)
+find_package(TBB REQUIRED)
+find_package(hwy REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(simdutf REQUIRED)
+find_package(fmt REQUIRED)
+find_package(LibXml2 MODULE REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(ZLIB REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc i18n)
+find_package(GTest REQUIRED)
+find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
+
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -fpch-preprocess)
+add_link_options(-Wl,--as-needed)
+include_directories(src)
+link_libraries(
+  Arrow::arrow_shared Parquet::parquet_shared TBB::tbb hwy::hwy simdjson::simdjson simdutf::simdutf fmt::fmt
+  LibXml2::LibXml2 LibArchive::LibArchive OpenSSL::Crypto ZLIB::ZLIB ICU::uc ICU::i18n ${PCRE2_LIBRARY})
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/main.cpp$")
+add_library(millrace_library OBJECT ${library_sources})
+set(common_headers
+  <algorithm> <array> <atomic> <chrono> <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <span>
+  <string> <unordered_map> <variant> <vector>
+  <arrow/array.h> <arrow/buffer.h> <arrow/result.h> <arrow/type.h> <fmt/format.h> <fmt/ranges.h> <nlohmann/json.hpp>)
+target_precompile_headers(millrace_library PRIVATE ${common_headers})
+
+add_executable(millrace src/cli/main.cpp)
+target_link_libraries(millrace PRIVATE millrace_library)
+target_precompile_headers(millrace REUSE_FROM millrace_library)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/*.cpp)
+add_executable(millrace_tests EXCLUDE_FROM_ALL ${test_sources})
+target_include_directories(millrace_tests PRIVATE tests)
+target_link_libraries(millrace_tests PRIVATE millrace_library GTest::gtest GTest::gtest_main)
+target_precompile_headers(millrace_tests PRIVATE ${common_headers} <gtest/gtest.h>)
+# A test is slow to optimise and quick to run.
+target_compile_options(millrace_tests PRIVATE -O0)

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+/// What input may ask of us. docs/limits.md lists the same values.
+namespace millrace::limits {
+
+constexpr int nesting_depth = 256;
+constexpr std::int64_t value_bytes = std::int64_t{256} << 20;
+/// Entities may expand to this many times the file's size, past the allowance.
+constexpr int entity_amplification = 100;
+constexpr std::int64_t entity_allowance_bytes = std::int64_t{16} << 20;
+/// Distinct element, attribute and key paths in one set of documents.
+constexpr int document_paths = 100'000;
+
+}  // namespace millrace::limits
