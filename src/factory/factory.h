@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/diagnostic.h"
+#include "base/json.h"
+
+namespace millrace {
+
+enum class ResourceKind : std::uint8_t { data_flow, dataset, linked_service, pipeline, factory };
+
+/// One definition file.
+struct Resource {
+  std::string name;
+  std::string file;
+  Json properties;
+
+  /// `properties.type`, or empty.
+  std::string type() const;
+};
+
+/// A folder in Data Factory's Git layout. Each kind is read when first asked for, and a file that cannot be read fails
+/// only those who need it. Not for sharing between threads.
+class Factory {
+ public:
+  /// Fails if `folder` is not a factory.
+  explicit Factory(std::filesystem::path folder);
+
+  const std::filesystem::path& folder() const { return folder_; }
+
+  /// Names ignore case. Null if there is none; fails if its file cannot be read, or two files have the name.
+  const Resource* find(ResourceKind kind, std::string_view name) const;
+  /// Like `find`, but an unknown name is an error that suggests the nearest.
+  const Resource& get(ResourceKind kind, std::string_view name) const;
+  /// Sorted; those whose files cannot be read are included.
+  std::vector<std::string> names(ResourceKind kind) const;
+  /// The ones that can be read, sorted by name.
+  std::vector<const Resource*> readable(ResourceKind kind) const;
+
+  /// An object of name and value.
+  Json global_parameters() const;
+
+ private:
+  struct Entry {
+    Resource resource;
+    std::optional<Error> failure;
+  };
+  /// By name in lower case.
+  using Entries = std::map<std::string, Entry>;
+
+  const Entries& entries(ResourceKind kind) const;
+
+  std::filesystem::path folder_;
+  mutable std::map<ResourceKind, Entries> loaded_;
+};
+
+}  // namespace millrace

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/diagnostic.h"
+#include "factory/factory.h"
+#include "factory/reference.h"
+
+namespace millrace {
+
+/// An entry of a flow's `sources`, `sinks` or `transformations`.
+struct StreamDefinition {
+  std::string name;
+  std::optional<Reference> dataset;
+  std::optional<Reference> linked_service;  ///< Of an inline source or sink.
+};
+
+struct FlowDefinition {
+  std::string name;
+  std::string file;
+  SourceText script;
+  std::vector<StreamDefinition> sources;
+  std::vector<StreamDefinition> sinks;
+  std::vector<StreamDefinition> transformations;
+
+  /// Null for a stream that only the script has.
+  const StreamDefinition* find_stream(std::string_view stream) const;
+};
+
+/// Fails on anything but a mapping data flow.
+FlowDefinition load_flow(const Factory& factory, std::string_view name);
+
+}  // namespace millrace

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "stores/file.h"
+
+namespace millrace {
+
+struct ListedFile {
+  StoredFile stored;
+  std::string path_from_root;  ///< `in/a/x.csv`
+};
+
+/// A container of a file store. Its paths use `/` and start at its root, with or without a leading `/`.
+class Folder {
+ public:
+  explicit Folder(std::filesystem::path root) : root_(std::move(root)) {}
+
+  const std::filesystem::path& root() const { return root_; }
+
+  /// Where the store keeps `relative`. Fails if that is outside the root. Links that the owner made are trusted.
+  std::string resolve(std::string_view relative) const;
+
+  /// The file at `relative`, or the files directly in that folder but for names that start with `_` or `.`.
+  /// In path order; empty if nothing is there.
+  std::vector<ListedFile> list(std::string_view relative) const;
+
+  /// What a data flow's `wildcardPaths` match: in path order, each file once. A folder stands for the files in it.
+  std::vector<ListedFile> match(std::span<const std::string> patterns) const;
+
+ private:
+  std::filesystem::path root_;
+};
+
+/// `/a//b/../c/` is `a/c`, and the root is empty. Fails on a path that leaves the root.
+std::string normalize_store_path(std::string_view relative);
+
+}  // namespace millrace

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/json.h"
+
+namespace millrace {
+
+/// `durable` waits for the disk. It is for runs that go on to move or delete their sources.
+enum class Durability : std::uint8_t { fast, durable };
+
+struct StagedFile {
+  std::string name;       ///< The path as the caller gave it.
+  std::string target;     ///< That path, absolute and with links followed.
+  std::string temporary;  ///< Beside the target.
+};
+
+/// All that is left to do once every output file is written.
+struct Manifest {
+  std::vector<StagedFile> files;
+  std::vector<std::string> cleared_folders;
+
+  Json to_json() const;
+  static Manifest from_json(const Json& json);
+
+  /// Renames each file into place, then removes whatever else the cleared folders hold.
+  void publish(Durability durability) const;
+};
+
+}  // namespace millrace
