@@ -1,0 +1,99 @@
+#include "stores/manifest.h"
+
+#include <sys/stat.h>
+
+#include <filesystem>
+#include <set>
+
+#include "stores/descriptor.h"
+#include "stores/temporary_names.h"
+#include "stores/wildcards.h"
+
+namespace millrace {
+namespace {
+
+namespace fs = std::filesystem;
+
+void copy_owner_and_permissions(const StagedFile& file) {
+  struct stat earlier{};
+  if (::stat(file.target.c_str(), &earlier) != 0) return;
+  if (S_ISDIR(earlier.st_mode))
+    throw file_error("write the file", file.name, make_error_code(std::errc::is_a_directory));
+  // Only root may give a file away, and others only to their own groups. Some file systems have no permissions.
+  const char* temporary = file.temporary.c_str();
+  if (::chown(temporary, earlier.st_uid, earlier.st_gid) != 0) std::ignore = ::chown(temporary, -1, earlier.st_gid);
+  ::chmod(temporary, earlier.st_mode & ACCESSPERMS);
+}
+
+/// The new files, and every folder and link on the way to them.
+std::set<fs::path> paths_to_keep(const std::vector<StagedFile>& files) {
+  std::set<fs::path> kept;
+  for (const StagedFile& file : files) {
+    for (fs::path path = fs::absolute(file.name); path.has_relative_path(); path = path.parent_path()) {
+      if (!kept.insert(fs::weakly_canonical(path.parent_path()) / path.filename()).second) break;
+    }
+  }
+  for (const StagedFile& file : files) kept.insert(file.target);
+  return kept;
+}
+
+/// Never follows a link, and leaves the files of other live runs.
+void clear_folder(const fs::path& folder, const std::set<fs::path>& kept) {
+  sweep_temporary_files(folder);
+  for (const std::string& name : names_in(folder)) {
+    const fs::path path = folder / name;
+    std::error_code cause;
+    if (fs::is_directory(fs::symlink_status(path, cause))) clear_folder(path, kept);
+    if (kept.contains(path) || is_temporary_name(name)) continue;
+    fs::remove(path, cause);
+    if (cause && cause != std::errc::directory_not_empty) {
+      throw file_error("remove the earlier output", path, cause).note("the new output is in place");
+    }
+  }
+}
+
+void flush_folders(const std::vector<StagedFile>& files) {
+  // The folders above may be new too.
+  std::set<fs::path> flushed;
+  for (const StagedFile& file : files) {
+    fs::path folder = fs::path(file.target).parent_path();
+    for (; ::access(folder.c_str(), R_OK | W_OK) == 0 && flushed.insert(folder).second; folder = folder.parent_path()) {
+      flush_to_disk(folder, file.name);
+    }
+  }
+}
+
+}  // namespace
+
+Json Manifest::to_json() const {
+  Json staged = Json::array();
+  for (const StagedFile& file : files) {
+    staged.push_back({{"name", file.name}, {"target", file.target}, {"temporary", file.temporary}});
+  }
+  return {{"files", std::move(staged)}, {"cleared_folders", cleared_folders}};
+}
+
+Manifest Manifest::from_json(const Json& json) {
+  Manifest manifest{.cleared_folders = json.at("cleared_folders")};
+  for (const Json& file : json.at("files")) {
+    manifest.files.push_back({file.at("name"), file.at("target"), file.at("temporary")});
+  }
+  return manifest;
+}
+
+void Manifest::publish(Durability durability) const {
+  // Whatever can fail comes before the first rename.
+  for (const StagedFile& file : files) {
+    if (durability == Durability::durable) flush_to_disk(file.temporary, file.name);
+    copy_owner_and_permissions(file);
+  }
+  for (const StagedFile& file : files) {
+    if (::rename(file.temporary.c_str(), file.target.c_str()) != 0) throw file_error("write the file", file.name);
+  }
+  if (durability == Durability::durable) flush_folders(files);
+  if (cleared_folders.empty()) return;
+  const std::set<fs::path> kept = paths_to_keep(files);
+  for (const std::string& folder : cleared_folders) clear_folder(fs::weakly_canonical(folder), kept);
+}
+
+}  // namespace millrace

@@ -1,0 +1,114 @@
+#include "stores/staging.h"
+
+#include <filesystem>
+#include <mutex>
+#include <ranges>
+#include <set>
+
+#include "stores/output_file.h"
+#include "stores/temporary_names.h"
+
+namespace millrace {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Follows links, also to a file that is not there yet. The caller has ruled out a loop.
+fs::path target_of(const std::string& name) {
+  std::error_code cause;
+  fs::path target = fs::absolute(name);
+  while (fs::is_symlink(target, cause)) target = target.parent_path() / fs::read_symlink(target);
+  target = fs::weakly_canonical(target, cause);
+  if (cause) throw file_error("write the file", name, cause);
+  return target;
+}
+
+/// Opening the path again would lose the place in a file that the caller redirected to.
+bool is_standard_output(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
+
+}  // namespace
+
+struct Staging::State {
+  std::mutex mutex;
+  Manifest manifest;
+  TemporaryNames names;
+  std::set<fs::path> targets;
+  std::vector<std::shared_ptr<OutputFile>> streams;
+  std::vector<fs::path> made_folders;
+  bool committed = false;
+
+  void make_folders(const fs::path& folder, const std::string& name) {
+    std::error_code cause;
+    if (fs::is_directory(folder, cause)) return;
+    make_folders(folder.parent_path(), name);
+    if (fs::create_directory(folder, cause)) made_folders.push_back(folder);
+    if (cause) throw file_error("make the file's folder", name, cause);
+  }
+
+  std::shared_ptr<OutputFile> stage(const std::string& name, const fs::file_status& earlier) {
+    const fs::path target = target_of(name);
+    if (!targets.insert(target).second) {
+      throw Error("output-clash", "this run would write the file twice")
+          .in_file(name)
+          .hint("give each output its own name");
+    }
+    make_folders(target.parent_path(), name);
+    const fs::path temporary = names.next(target.parent_path(), name);
+    // Never more open to others than the file that it replaces.
+    const mode_t mode = fs::exists(earlier) ? static_cast<mode_t>(earlier.permissions()) | 0600U : 0666U;
+    Descriptor file(temporary, O_WRONLY | O_CREAT | O_EXCL, mode & 0666U);
+    if (!file) throw file_error("write the file", name);
+    manifest.files.push_back({name, target, temporary});
+    return std::make_shared<OutputFile>(std::move(file), name, temporary);
+  }
+
+  std::shared_ptr<OutputFile> open(const std::string& path) {
+    if (is_standard_output(path)) {
+      return std::make_shared<OutputFile>(Descriptor(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)), "standard output");
+    }
+    std::error_code cause;
+    const fs::file_status earlier = fs::status(path, cause);
+    if (!fs::status_known(earlier)) throw file_error("write the file", path, cause);
+    if (fs::is_directory(earlier) || !fs::path(path).has_filename()) {
+      throw Error("not-a-file", "the output is a folder, not a file").in_file(path).hint("give a file name");
+    }
+    if (!fs::is_other(earlier)) return stage(path, earlier);
+    Descriptor device(path, O_WRONLY);
+    if (!device) throw file_error("write the file", path);
+    return std::make_shared<OutputFile>(std::move(device), path);
+  }
+};
+
+Staging::Staging() : state_(std::make_unique<State>()) {}
+
+Staging::~Staging() {
+  if (state_->committed) return;
+  for (const StagedFile& file : state_->manifest.files) ::unlink(file.temporary.c_str());
+  state_->names.release();
+  for (const fs::path& folder : std::views::reverse(state_->made_folders)) ::rmdir(folder.c_str());
+}
+
+std::shared_ptr<arrow::io::OutputStream> Staging::create(const std::string& path) {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->streams.emplace_back(state_->open(path));
+}
+
+void Staging::clear_on_commit(const std::string& folder) {
+  const std::scoped_lock lock(state_->mutex);
+  state_->manifest.cleared_folders.push_back(fs::absolute(folder));
+}
+
+Manifest Staging::manifest() const {
+  const std::scoped_lock lock(state_->mutex);
+  return state_->manifest;
+}
+
+void Staging::commit(Durability durability) {
+  const std::scoped_lock lock(state_->mutex);
+  for (const auto& stream : state_->streams) stream->finish();
+  state_->manifest.publish(durability);
+  state_->names.release();
+  state_->committed = true;
+}
+
+}  // namespace millrace
