@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/json.h"
+
+/// The `@...` language of pipelines, datasets and linked services.
+///
+/// A context is an object of what the accessors return: `pipeline`, `variables`, `activities`, `item`, `dataset`,
+/// `linkedService`, `trigger` and `triggerBody`. Any may be absent.
+namespace millrace::pipeline_expressions {
+
+/// The value of one JSON string: `@expression`, `text @{expression} text`, or plain text.
+Json evaluate_string(std::string_view text, const Json& context);
+
+/// `tree` with every string evaluated, and every `{"value": ..., "type": "Expression"}` replaced by its value.
+Json evaluate(const Json& tree, const Json& context);
+
+/// Stands in a context for a value that nobody supplied. An expression that uses it fails with this message and hint.
+Json missing_value(const std::string& message, const std::string& hint);
+
+}  // namespace millrace::pipeline_expressions

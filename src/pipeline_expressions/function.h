@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/diagnostic.h"
+#include "base/json.h"
+#include "pipeline_expressions/syntax.h"
+
+namespace millrace::pipeline_expressions {
+
+/// A call's arguments, each evaluated when first asked for. The typed getters fail on another type.
+class Arguments {
+ public:
+  Arguments(const Node& call, const Json& context) : call_(call), context_(context), values_(call.children.size()) {}
+
+  std::size_t size() const { return values_.size(); }
+  const Json& context() const { return context_; }
+
+  const Json& value(std::size_t index);
+  const std::string& text(std::size_t index);
+  std::string text_or(std::size_t index, std::string_view fallback);
+  const Json& number(std::size_t index);
+  std::int64_t integer(std::size_t index);
+  bool boolean(std::size_t index);
+  const Json::array_t& array(std::size_t index);
+
+  /// `wanted` completes "needs ...".
+  Error wrong(std::size_t index, std::string_view wanted);
+
+ private:
+  const Node& call_;
+  const Json& context_;
+  std::vector<std::optional<Json>> values_;
+};
+
+struct Function {
+  /// `name(required, optional?)` or `name(first, ...)`.
+  std::string_view signature;
+  Json (*body)(Arguments&);
+
+  std::string_view name() const { return signature.substr(0, signature.find('(')); }
+  bool accepts(std::size_t argument_count) const;
+};
+
+/// Names ignore case. Fails, suggesting the nearest, on an unknown one.
+const Function& function_named(const Span& name);
+
+std::vector<Function> accessor_functions();
+std::vector<Function> collection_functions();
+std::vector<Function> conversion_functions();
+std::vector<Function> date_functions();
+std::vector<Function> logical_functions();
+std::vector<Function> math_functions();
+std::vector<Function> string_functions();
+
+Json evaluate_node(const Node& node, const Json& context);
+
+/// Fails past the limit on a value's size, which nested calls could otherwise double again and again.
+void check_text_size(std::size_t bytes);
+
+}  // namespace millrace::pipeline_expressions

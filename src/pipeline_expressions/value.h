@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/json.h"
+
+namespace millrace::pipeline_expressions {
+
+/// As `string()` and interpolation write it.
+std::string to_text(const Json& value);
+
+/// `the string 'abc'`, for messages.
+std::string describe(const Json& value);
+
+/// A property whose name may differ in case; null if there is none, or `object` is not an object.
+const Json* find_property(const Json& object, std::string_view name);
+
+/// Deep, and blind to the order of properties.
+bool equal_values(const Json& left, const Json& right);
+
+/// Fails, with the line, on text that is not JSON or is nested past the limit.
+Json parse_json(std::string_view text);
+
+/// Nothing unless all of the text, but for white space around it, is such a number.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+std::optional<double> parse_float(std::string_view text);
+
+}  // namespace millrace::pipeline_expressions
