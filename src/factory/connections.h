@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "factory/dataset.h"
 #include "factory/factory.h"
@@ -14,6 +15,9 @@
 namespace millrace {
 
 /// Decides which local folder stands in for each linked service. Nothing is ever contacted.
+///
+/// A store is the folder DATA/SERVICE, shared by the services that name one account. An account that only the values
+/// of a service's parameters name is DATA/@ACCOUNT.
 class Connections {
  public:
   /// `data` is `--data`, or empty for FACTORY/data. `bindings` are the `SERVICE=URL` of `--connect`.
@@ -29,6 +33,7 @@ class Connections {
 
  private:
   std::filesystem::path store_root(const Reference& service, GivenParameters& given) const;
+  std::filesystem::path stand_in(const std::vector<std::string>& services) const;
 
   const Factory* factory_;
   std::filesystem::path data_;

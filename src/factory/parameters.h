@@ -47,7 +47,8 @@ struct ParameterSources {
   Json from_reference = Json::object();
 };
 
-/// An object with the value of each declared parameter that has one.
+/// An object of the declared parameters, for an expression context. Using one that has no value says which `-p` to
+/// pass.
 Json parameter_values(const Resource& resource, const ParameterSources& sources, GivenParameters& given);
 
 }  // namespace millrace
