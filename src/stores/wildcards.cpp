@@ -51,6 +51,7 @@ UChar32 take_character(std::string_view& text) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
   std::size_t length = 0;
   UChar32 character = 0;
+  // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): inside ICU's macro.
   U8_NEXT_OR_FFFD(bytes, length, text.size(), character);
   text.remove_prefix(length);
   return character;

@@ -1,0 +1,56 @@
+"""Checks the format, style and types of the sources. Run it as ./dev lint."""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+
+from tools import clang_tidy
+
+SOURCE_FOLDERS = ["src", "tests", "bench", "tools"]
+
+
+def files_under(paths: list[Path], *suffixes: str) -> list[Path]:
+    found = {file for path in paths for file in (path.rglob("*") if path.is_dir() else [path])}
+    return sorted(file for file in found if file.suffix in suffixes)
+
+
+def passes(command: list[str], files: list[Path]) -> bool:
+    return not files or subprocess.run([*command, *files], check=False).returncode == 0
+
+
+def chosen_paths() -> list[Path]:
+    parser = argparse.ArgumentParser(prog="./dev lint", description=__doc__)
+    parser.add_argument("--relative-to", type=Path, default=Path.cwd(), help=argparse.SUPPRESS)
+    parser.add_argument("paths", nargs="*", help="files or folders; by default all sources")
+    arguments = parser.parse_args()
+    paths: list[Path] = []
+    for name in arguments.paths:
+        path = (arguments.relative_to / name).resolve()
+        if not path.exists() or not path.is_relative_to(Path.cwd()):
+            parser.error(f"{name} is not a file or folder of the project")
+        if path != Path.cwd():
+            paths.append(path.relative_to(Path.cwd()))
+    return paths or [Path(folder) for folder in SOURCE_FOLDERS]
+
+
+def main() -> int:
+    paths = chosen_paths()
+    cpp = files_under(paths, ".cpp", ".h")
+    python = files_under(paths, ".py")
+    # The benchmarks' peers include libraries that only their own environment has.
+    compiled = [file for file in cpp if file.suffix == ".cpp" and not file.is_relative_to("bench")]
+    results = {
+        "clang-format": passes(["clang-format", "--dry-run", "--Werror"], cpp),
+        "ruff format": passes(["ruff", "format", "--check", "--quiet"], python),
+        "ruff check": passes(["ruff", "check", "--quiet"], python),
+        "mypy": passes([sys.executable, "-m", "mypy", "--no-error-summary"], python),
+        "clang-tidy": clang_tidy.passes(compiled),
+    }
+    failed = [tool for tool, passed in results.items() if not passed]
+    print(f"lint: {', '.join(failed)} found faults" if failed else f"lint: {len(cpp) + len(python)} files are clean")
+    return 1 if failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
