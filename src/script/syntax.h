@@ -43,7 +43,15 @@ enum class Kind : std::uint8_t {
   map_type,     ///< children: key type, value type
   struct_type,  ///< children: declarations
   // Other
-  name,  ///< text
+  name,      ///< text
+  function,  ///< `text(types) as type = body` in a library; children: the arguments' types, the result's, the body
+};
+
+/// A word or a mark as it was written. Each token of the source belongs to exactly one part of the tree.
+struct Token {
+  std::string trivia;  ///< The white space and comments before it.
+  std::string text;
+  std::size_t parts_before = 0;  ///< How many of its owner's parts come first.
 };
 
 struct Node {
@@ -51,6 +59,7 @@ struct Node {
   std::string text;
   std::vector<Node> children;
   Span span;
+  std::vector<Token> tokens;
 
   bool is_call(std::string_view function) const { return kind == Kind::call && text == function; }
 };
@@ -61,11 +70,14 @@ struct Statement {
   Node operation;            ///< A call.
   Node name;
   std::vector<Node> outputs;
+  std::vector<Token> tokens;
 };
 
 struct Script {
   std::vector<Node> parameters;  ///< Declarations.
   std::vector<Statement> statements;
+  std::vector<Node> functions;  ///< A function library holds these and nothing else.
+  std::vector<Token> tokens;
 };
 
 }  // namespace millrace::script
