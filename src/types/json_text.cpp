@@ -2,6 +2,7 @@
 
 #include <arrow/util/key_value_metadata.h>
 
+#include "base/json.h"
 #include "types/number_text.h"
 #include "types/row_loop.h"
 #include "types/take.h"
