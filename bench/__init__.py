@@ -1,0 +1,1 @@
+"""Benchmarks of millrace beside other tools. Run them with ./dev bench."""

@@ -1,0 +1,15 @@
+name: millrace-bench
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.13
+  - numpy=2
+  - pyarrow=25
+  - time  # GNU time, for peak memory.
+  # Peers
+  - polars=1.44
+  - python-duckdb=1.5
+  - pyspark=4.1
+  - openjdk=17
+  - pugixml=1

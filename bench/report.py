@@ -1,0 +1,47 @@
+"""The Markdown table of results."""
+
+import os
+import re
+from pathlib import Path
+
+from bench.race import LARGE_INPUT_COPIES, MEGABYTE, Job, Result
+
+PEAK_LIMIT_BYTES = 300 * MEGABYTE
+# Allocators and the timing of threads move the peak a little from run to run.
+ALLOWED_GROWTH = 1.25
+
+HEADER = (
+    f"| Job | Input MB | millrace s | MB/s | Beside | Its s | Ratio | Target | Speed "
+    f"| Peak MB | Peak at {LARGE_INPUT_COPIES}x | Memory |\n"
+    "|---|--:|--:|--:|---|--:|--:|--:|---|--:|--:|---|"
+)
+
+
+def machine(runs: int) -> str:
+    model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return f"{model[1] if model else 'Unknown processor'}, {os.process_cpu_count()} cores. Medians of {runs} runs.\n"
+
+
+def verdict(passed: bool) -> str:
+    return "pass" if passed else "**miss**"
+
+
+def row(job: Job, result: Result) -> str:
+    ratio = result.peer_seconds / result.seconds
+    large_peak = result.large_input_peak_bytes
+    highest_peak = max(result.peak_bytes, large_peak or 0)
+    cells = [
+        job.name,
+        f"{result.input_bytes / MEGABYTE:.0f}",
+        f"{result.seconds:.3f}",
+        f"{result.input_bytes / MEGABYTE / result.seconds:.0f}",
+        result.peer,
+        f"{result.peer_seconds:.3f}",
+        f"{ratio:.2f}x",
+        f"{job.target:g}x",
+        verdict(ratio >= job.target),
+        f"{result.peak_bytes / MEGABYTE:.0f}",
+        f"{large_peak / MEGABYTE:.0f}" if large_peak else "",
+        verdict(highest_peak < PEAK_LIMIT_BYTES and highest_peak <= result.peak_bytes * ALLOWED_GROWTH),
+    ]
+    return f"| {' | '.join(cells)} |"
