@@ -9,12 +9,12 @@
 
 namespace millrace {
 
-class DecodedText;
+struct DecodedText;
 
 /// One file to read: a stored file, or an entry of an archive.
 struct InputFile {
   StoredFile stored;
-  std::string compression;  ///< Empty, or gzip, bzip2, zstd, deflate, lz4, snappy, zip or tar.
+  std::string compression;  ///< Empty, or gzip, bzip2, zstd, deflate, lz4, zip or tar.
   std::string entry;
   /// Lets a later pass reuse what an earlier one unpacked. Copies share it.
   std::shared_ptr<DecodedText> decoded;

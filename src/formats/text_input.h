@@ -22,13 +22,27 @@ class TextInput {
   virtual std::int64_t size() const = 0;
 
   /// Replaces the content of `bytes` with the range, cut at the end of the text. `buffer_padding` zeros follow it.
-  virtual void read(std::int64_t offset, std::int64_t length, RawBuffer<char>& bytes) const = 0;
+  void read(std::int64_t offset, std::int64_t length, RawBuffer<char>& bytes) const;
+
+  /// Copies a range that lies inside the text.
+  virtual void copy(std::int64_t offset, std::int64_t length, char* bytes) const = 0;
 
   /// The line that holds `offset`, from 1. It counts from the start, so it is for messages only.
   std::int64_t line_at(std::int64_t offset) const;
 
   /// Fails, naming the line and `--encoding`, unless `text`, read from `offset`, is UTF-8.
   void check_utf8(std::string_view text, std::int64_t offset) const;
+};
+
+/// Counts CRLF, CR and LF in text that comes in pieces.
+class LineCounter {
+ public:
+  void add(std::string_view text);
+  std::int64_t line() const { return line_; }
+
+ private:
+  std::int64_t line_ = 1;
+  bool after_return_ = false;
 };
 
 /// Finds the encoding that a file names in its first bytes, as XML does; empty if it names none.

@@ -1,0 +1,147 @@
+#include "formats/archive_file.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <arrow/io/interfaces.h>
+
+#include <clocale>
+#include <ctime>
+
+#include "base/diagnostic.h"
+
+namespace millrace {
+namespace {
+
+constexpr std::int64_t block_bytes = std::int64_t{64} << 10;
+
+using ArchiveHandle = std::unique_ptr<archive, decltype(&archive_free)>;
+
+/// libarchive converts entry names to and from the thread's locale.
+class Utf8Locale {
+ public:
+  Utf8Locale() {
+    static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    previous_ = uselocale(utf8);
+  }
+  Utf8Locale(const Utf8Locale&) = delete;
+  Utf8Locale& operator=(const Utf8Locale&) = delete;
+  ~Utf8Locale() { uselocale(previous_); }
+
+ private:
+  locale_t previous_;
+};
+
+std::string_view error_of(archive* handle) {
+  const char* message = archive_error_string(handle);
+  return message != nullptr ? message : "it ends too soon";
+}
+
+/// Gives libarchive a stored file.
+struct Source {
+  std::shared_ptr<arrow::io::RandomAccessFile> file;
+  std::int64_t size = 0;
+  std::int64_t position = 0;
+  RawBuffer<char> block;
+
+  static la_ssize_t read(archive* handle, void* context, const void** bytes) {
+    auto& source = *static_cast<Source*>(context);
+    const auto count = source.file->ReadAt(source.position, block_bytes, source.block.data());
+    if (!count.ok()) {
+      archive_set_error(handle, EIO, "%s", count.status().message().c_str());
+      return ARCHIVE_FATAL;
+    }
+    *bytes = source.block.data();
+    source.position += *count;
+    return *count;
+  }
+
+  static la_int64_t seek(archive* /*unused*/, void* context, la_int64_t offset, int origin) {
+    auto& source = *static_cast<Source*>(context);
+    if (origin == SEEK_CUR) offset += source.position;
+    if (origin == SEEK_END) offset += source.size;
+    return source.position = std::clamp<std::int64_t>(offset, 0, source.size);
+  }
+};
+
+/// Such as the `__MACOSX/._a.csv` that macOS puts beside each file.
+bool is_hidden(std::string_view path) { return path.substr(path.rfind('/') + 1).starts_with('.'); }
+
+}  // namespace
+
+void read_archive(const StoredFile& file, const std::function<void(std::string name)>& begin_entry,
+                  const ByteHandler& content) {
+  const Utf8Locale locale;
+  Source source{.file = open_file(file), .size = file.size};
+  source.block.make_room(block_bytes);
+  const ArchiveHandle owner(archive_read_new(), archive_free);
+  archive* handle = owner.get();
+  const auto checked_result = [&](std::int64_t result) {
+    if (result >= 0) return result;
+    throw Error("bad-archive", "cannot read the archive: {}", error_of(handle))
+        .in_file(file.name)
+        .hint("check that it is a whole zip or tar file with no password");
+  };
+  archive_read_support_format_zip(handle);
+  archive_read_support_format_tar(handle);
+  archive_read_support_filter_gzip(handle);
+  archive_read_support_filter_bzip2(handle);
+  archive_read_support_filter_zstd(handle);
+  archive_read_set_seek_callback(handle, Source::seek);
+  checked_result(archive_read_open(handle, &source, nullptr, Source::read, nullptr));
+
+  std::string piece(content ? block_bytes : 0, '\0');
+  archive_entry* entry = nullptr;
+  for (int result = 0; (result = archive_read_next_header(handle, &entry)) != ARCHIVE_EOF;) {
+    if (result != ARCHIVE_WARN) checked_result(result);
+    const char* path = archive_entry_pathname(entry);
+    std::string name = path != nullptr ? path : "unnamed";
+    if (archive_entry_filetype(entry) != AE_IFREG || is_hidden(name)) continue;
+    begin_entry(std::move(name));
+    if (!content) continue;
+    while (const std::size_t count = checked_result(archive_read_data(handle, piece.data(), piece.size()))) {
+      content({piece.data(), count});
+    }
+  }
+}
+
+struct ZipWriter::State {
+  ByteHandler output;
+  RawBuffer<char> written;
+  ArchiveHandle handle{archive_write_new(), archive_free};
+
+  /// Only collects, since `output` may throw and must not do so through C code.
+  static la_ssize_t write(archive* /*unused*/, void* context, const void* bytes, std::size_t count) {
+    static_cast<State*>(context)->written.append(static_cast<const char*>(bytes), static_cast<std::int64_t>(count));
+    return static_cast<la_ssize_t>(count);
+  }
+
+  void pass_on(std::int64_t result) {
+    if (result < ARCHIVE_WARN) throw Error("input-output", "cannot write the archive: {}", error_of(handle.get()));
+    if (!written.empty()) output(view_of(written));
+    written = {};
+  }
+};
+
+ZipWriter::ZipWriter(const std::string& entry, ByteHandler output) : state_(std::make_unique<State>()) {
+  const Utf8Locale locale;
+  state_->output = std::move(output);
+  archive* handle = state_->handle.get();
+  archive_write_set_format_zip(handle);
+  archive_write_set_bytes_in_last_block(handle, 1);
+  state_->pass_on(archive_write_open(handle, state_.get(), nullptr, State::write, nullptr));
+  const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> header(archive_entry_new(), archive_entry_free);
+  archive_entry_set_pathname(header.get(), entry.c_str());
+  archive_entry_set_mode(header.get(), AE_IFREG | 0644);
+  archive_entry_set_mtime(header.get(), std::time(nullptr), 0);
+  state_->pass_on(archive_write_header(handle, header.get()));
+}
+
+ZipWriter::~ZipWriter() = default;
+
+void ZipWriter::add(std::string_view bytes) {
+  state_->pass_on(archive_write_data(state_->handle.get(), bytes.data(), bytes.size()));
+}
+
+void ZipWriter::end() { state_->pass_on(archive_write_close(state_->handle.get())); }
+
+}  // namespace millrace

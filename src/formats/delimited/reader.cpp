@@ -1,0 +1,251 @@
+#include "formats/delimited/reader.h"
+
+#include <arrow/array/util.h>
+
+#include <charconv>
+#include <unordered_map>
+
+#include "base/limits.h"
+#include "base/text.h"
+#include "formats/delimited/cuts.h"
+#include "formats/delimited/layout.h"
+#include "types/text_builder.h"
+
+namespace millrace {
+namespace delimited {
+namespace {
+
+constexpr std::int64_t absent = -1;
+
+/// What all morsels of a file share.
+struct Table {
+  std::shared_ptr<const TextInput> text;
+  DelimitedOptions options;
+  Layout layout;
+  std::vector<std::int64_t> wanted_fields;  ///< For each wanted column, its field or `absent`.
+};
+
+Table open_table(const InputFile& file, const DelimitedOptions& options, const Resources& resources) {
+  auto text = open_text(file, options.encoding, resources);
+  const std::string extension = file.format_extension();
+  Layout layout = find_layout(*text, options, extension == "tsv" || extension == "tab");
+  return {std::move(text), options, std::move(layout)};
+}
+
+/// With no header, the first row may be a short one, so the columns that are asked for exist too.
+void add_numbered_columns(const std::vector<std::string>& wanted, Layout& layout) {
+  constexpr std::string_view prefix = "Column_";
+  for (const std::string& name : wanted) {
+    int number = 0;
+    if (name.starts_with(prefix)) std::from_chars(name.data() + prefix.size(), name.data() + name.size(), number);
+    while (layout.most_fields < std::min(number, limits::document_paths)) {
+      layout.names.push_back(fmt::format("{}{}", prefix, ++layout.most_fields));
+    }
+  }
+}
+
+std::vector<std::int64_t> match_names(const std::vector<std::string>& wanted, const std::vector<std::string>& names,
+                                      bool ignore_case) {
+  const auto key = [&](const std::string& name) { return ignore_case ? ascii_lower(name) : name; };
+  std::unordered_map<std::string, std::int64_t> fields;
+  for (std::int64_t field = 0; field < std::ssize(names); ++field) fields.emplace(key(names[field]), field);
+  std::vector<std::int64_t> matches;
+  matches.reserve(wanted.size());
+  for (const std::string& name : wanted) {
+    const auto found = fields.find(key(name));
+    matches.push_back(found == fields.end() ? absent : found->second);
+  }
+  return matches;
+}
+
+/// Turns the rows of one morsel into columns.
+class ColumnFiller {
+ public:
+  ColumnFiller(const Table& table, RowScanner& scanner)
+      : table_(table), scanner_(scanner), builders_(table.layout.names.size()), targets_(builders_.size()) {
+    for (const std::int64_t field : table.wanted_fields) {
+      if (field != absent) targets_[field] = &builders_[field];
+    }
+  }
+
+  Batch read() {
+    constexpr std::int64_t rows_to_size_by = 32;
+    const std::int64_t begin = scanner_.offset();
+    if (read_rows(rows_to_size_by)) {
+      reserve(static_cast<double>(scanner_.text().size()) / static_cast<double>(scanner_.offset() - begin));
+      read_rows(std::numeric_limits<std::int64_t>::max());
+    }
+    return finish();
+  }
+
+ private:
+  /// Whether it stopped at `row_limit`, with text left.
+  [[gnu::noinline]] bool read_rows(std::int64_t row_limit) {
+    TextBuilder* const* const targets = targets_.data();
+    const std::int64_t width = std::ssize(targets_);
+    const std::size_t null_size = table_.options.null_text.size();
+    const auto take = [&] [[gnu::always_inline]] (std::int64_t index, std::string_view value, bool quoted) {
+      if (index >= width) [[unlikely]]
+        return check_extra_field(index, value);
+      TextBuilder* builder = targets[index];
+      if (builder == nullptr) return;
+      if (value.size() == null_size && is_null(value, quoted)) [[unlikely]]
+        return builder->append_null();
+      builder->append_padded(value);
+    };
+    for (; scanner_.find_row(); ++rows_) {
+      if (rows_ == row_limit) return true;
+      const std::int64_t fields = scanner_.scan_row(take);
+      if (fields == 0) throw WrongCut{};
+      for (std::int64_t index = fields; index < width; ++index) {
+        if (targets[index] != nullptr) targets[index]->append_null();
+      }
+    }
+    return false;
+  }
+
+  bool is_null(std::string_view value, bool quoted) const {
+    return (!quoted || table_.options.quoted_null) && (value.empty() || value == table_.options.null_text);
+  }
+
+  [[gnu::noinline]] void check_extra_field(std::int64_t index, std::string_view value) const {
+    if (value.empty() && index < table_.layout.most_fields) return;
+    const DelimitedOptions& options = table_.options;
+    Error error("extra-fields", "this row has more fields than the {} of the {}", targets_.size(),
+                options.header ? "header" : "first row");
+    error.note("field {} is `{}`", index + 1, abbreviated(value));
+    if (options.detect_delimiter || options.detect_skip_lines) {
+      error.hint("put quotes around a value that holds `{}`, or check --delimiter and --skip-lines",
+                 table_.layout.dialect.delimiter);
+    } else {
+      error.hint("put quotes around a value that holds `{}`, or check the delimiter, quote and escape options",
+                 table_.layout.dialect.delimiter);
+    }
+    throw Fault{error, scanner_.offset()};
+  }
+
+  /// Makes room for `times` as much as there is, so that columns seldom have to grow.
+  void reserve(double times) {
+    const auto scaled = [&](std::int64_t size) {
+      return static_cast<std::int64_t>(1.25 * times * static_cast<double>(size));
+    };
+    for (TextBuilder* builder : targets_) {
+      if (builder != nullptr) builder->reserve(scaled(rows_), scaled(builder->bytes().size()));
+    }
+  }
+
+  Batch finish() {
+    Batch batch{.rows = rows_};
+    std::vector<ArrayPtr> finished(builders_.size());
+    ArrayPtr nulls;
+    for (const std::int64_t field : table_.wanted_fields) {
+      ArrayPtr& column = field == absent ? nulls : finished[field];
+      if (!column)
+        column = field == absent ? checked(arrow::MakeArrayOfNull(arrow::utf8(), rows_)) : builders_[field].finish();
+      batch.columns.push_back(column);
+    }
+    return batch;
+  }
+
+  const Table& table_;
+  RowScanner& scanner_;
+  std::vector<TextBuilder> builders_;
+  std::vector<TextBuilder*> targets_;  ///< Null for a field that nothing reads.
+  std::int64_t rows_ = 0;
+};
+
+class DelimitedMorsel final : public Morsel {
+ public:
+  DelimitedMorsel(const Table& table, std::int64_t begin, std::int64_t end, std::optional<Fault> fault)
+      : table_(table), begin_(begin), end_(end), fault_(std::move(fault)) {}
+
+  void read(const BatchHandler& emit) override {
+    Batch batch = read_batch();
+    if (batch.rows > 0) emit(std::move(batch));
+  }
+
+  double share() const override {
+    return static_cast<double>(end_ - begin_) / static_cast<double>(table_.layout.end - table_.layout.begin);
+  }
+
+  std::int64_t begin() const { return begin_; }
+
+ private:
+  Batch read_batch() const {
+    if (fault_) fault_->report(*table_.text);
+    RowScanner scanner(*table_.text, table_.layout.dialect, begin_, end_, table_.layout.end);
+    table_.text->check_utf8(scanner.text(), begin_);
+    try {
+      return ColumnFiller(table_, scanner).read();
+    } catch (const Fault& fault) {
+      fault.report(*table_.text);
+    }
+  }
+
+  const Table& table_;
+  std::int64_t begin_;
+  std::int64_t end_;
+  std::optional<Fault> fault_;  ///< Met while cutting; it counts only if this morsel's start is right.
+};
+
+class DelimitedReader final : public FileReader {
+ public:
+  DelimitedReader(Table table, std::int64_t morsel_bytes)
+      : table_(std::move(table)),
+        morsel_bytes_(morsel_bytes),
+        window_((morsel_bytes / 256) + 4),
+        position_(table_.layout.begin) {}
+
+  std::unique_ptr<Morsel> next() override {
+    const std::int64_t begin = position_;
+    if (begin >= table_.layout.end) return nullptr;
+    std::optional<Fault> fault;
+    try {
+      position_ = cut_after(begin);
+    } catch (const Fault& met) {
+      fault = met;
+      position_ = table_.layout.end;
+    }
+    return std::make_unique<DelimitedMorsel>(table_, begin, position_, std::move(fault));
+  }
+
+  void cut_again(const Morsel& wrong) override {
+    position_ = static_cast<const DelimitedMorsel&>(wrong).begin();
+    cut_exactly_ = true;
+    // Quoted values here are longer than the window was.
+    window_ = std::min(4 * window_, morsel_bytes_ + 4);
+  }
+
+ private:
+  std::int64_t cut_after(std::int64_t begin) {
+    const Layout& layout = table_.layout;
+    const bool exactly = std::exchange(cut_exactly_, false);
+    if (layout.end - begin <= morsel_bytes_ + (morsel_bytes_ / 4)) return layout.end;
+    const auto guess = exactly ? std::nullopt : guess_cut(*table_.text, layout, begin + morsel_bytes_, window_);
+    return guess ? *guess : exact_cut(*table_.text, layout, begin, morsel_bytes_);
+  }
+
+  Table table_;
+  std::int64_t morsel_bytes_;
+  std::int64_t window_;
+  std::int64_t position_;
+  bool cut_exactly_ = false;
+};
+
+}  // namespace
+}  // namespace delimited
+
+std::vector<std::string> read_delimited_header(const InputFile& file, const DelimitedOptions& options,
+                                               const Resources& resources) {
+  return delimited::open_table(file, options, resources).layout.names;
+}
+
+std::unique_ptr<FileReader> open_delimited(const InputFile& file, const DelimitedOptions& options,
+                                           const std::vector<std::string>& wanted, const Resources& resources) {
+  delimited::Table table = delimited::open_table(file, options, resources);
+  if (!options.header) delimited::add_numbered_columns(wanted, table.layout);
+  table.wanted_fields = delimited::match_names(wanted, table.layout.names, options.ignore_name_case);
+  return std::make_unique<delimited::DelimitedReader>(std::move(table), resources.morsel_bytes);
+}
+
+}  // namespace millrace

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "formats/text_writer.h"
+
+namespace millrace {
+
+/// An object for each row, on a line of its own; `as_array` puts them all in one array.
+TextLayout json_layout(const std::shared_ptr<arrow::Schema>& schema, bool as_array);
+
+}  // namespace millrace

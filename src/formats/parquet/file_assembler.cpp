@@ -1,0 +1,109 @@
+#include "formats/parquet/file_assembler.h"
+
+#include <arrow/io/interfaces.h>
+#include <parquet/arrow/schema.h>
+#include <parquet/column_page.h>
+#include <parquet/column_writer.h>
+#include <parquet/file_writer.h>
+#include <parquet/metadata.h>
+
+#include "formats/parquet/physical_values.h"
+#include "formats/parquet/stored_schema.h"
+
+namespace millrace::parquet_pages {
+namespace {
+
+/// Gathers small pages and their headers into large writes, and counts the bytes, since a pipe cannot.
+class GatheringStream final : public arrow::io::OutputStream {
+ public:
+  explicit GatheringStream(std::shared_ptr<arrow::io::OutputStream> target) : target_(std::move(target)) {}
+
+  using arrow::io::OutputStream::Write;
+  arrow::Status Write(const void* bytes, std::int64_t count) override {
+    constexpr std::int64_t write_bytes = std::int64_t{256} << 10;
+    gathered_.append(static_cast<const char*>(bytes), count);
+    position_ += count;
+    if (gathered_.size() >= write_bytes) write_gathered();
+    return arrow::Status::OK();
+  }
+  arrow::Result<std::int64_t> Tell() const override { return position_; }
+  arrow::Status Close() override { return arrow::Status::OK(); }
+  bool closed() const override { return false; }
+
+  /// Leaves nothing in memory.
+  void drain() {
+    write_gathered();
+    gathered_ = {};
+  }
+
+ private:
+  void write_gathered() {
+    if (!gathered_.empty()) check(target_->Write(view_of(gathered_)));
+    gathered_.clear();
+  }
+
+  std::shared_ptr<arrow::io::OutputStream> target_;
+  RawBuffer<char> gathered_;
+  std::int64_t position_ = 0;
+};
+
+}  // namespace
+
+struct FileAssembler::State {
+  std::shared_ptr<arrow::Schema> schema;
+  arrow::Compression::type codec;
+  std::shared_ptr<GatheringStream> stream;
+  std::shared_ptr<parquet::SchemaDescriptor> leaves;
+  std::unique_ptr<parquet::FileMetaDataBuilder> footer;
+
+  /// Returns the chunk's size before compression.
+  std::int64_t write_chunk(const Chunk& chunk, parquet::ColumnChunkMetaDataBuilder& metadata) const {
+    using parquet::Encoding;
+    const auto writer = parquet::PageWriter::Open(stream, codec, &metadata);
+    std::int64_t bytes = 0;
+    if (chunk.dictionary)
+      bytes += writer->WriteDictionaryPage({chunk.dictionary, chunk.dictionary_size, Encoding::PLAIN});
+    for (const Page& page : chunk.pages) {
+      bytes += writer->WriteDataPage(parquet::DataPageV1(page.body, static_cast<std::int32_t>(page.level_count),
+                                                         page.encoding, Encoding::RLE, Encoding::RLE,
+                                                         page.uncompressed_size));
+    }
+    metadata.SetStatistics(statistics_of(chunk.pages, *metadata.descr()));
+    const bool has_dictionary = chunk.dictionary != nullptr;
+    writer->Close(has_dictionary, has_dictionary && chunk.pages.back().encoding == Encoding::PLAIN);
+    return bytes;
+  }
+};
+
+FileAssembler::FileAssembler(const arrow::Schema& schema, arrow::Compression::type codec,
+                             std::shared_ptr<arrow::io::OutputStream> stream) {
+  state_ = std::make_unique<State>(plain_schema(schema), codec, std::make_shared<GatheringStream>(std::move(stream)));
+  const auto properties =
+      parquet::WriterProperties::Builder().compression(codec)->enable_store_decimal_as_integer()->build();
+  check(parquet::arrow::ToParquetSchema(state_->schema.get(), *properties, &state_->leaves));
+  state_->footer = parquet::FileMetaDataBuilder::Make(state_->leaves.get(), properties);
+  check(state_->stream->Write("PAR1"));
+}
+
+FileAssembler::~FileAssembler() = default;
+
+const arrow::Schema& FileAssembler::schema() const { return *state_->schema; }
+int FileAssembler::leaf_count() const { return state_->leaves->num_columns(); }
+const parquet::ColumnDescriptor& FileAssembler::leaf(int index) const { return *state_->leaves->Column(index); }
+
+void FileAssembler::write(const RowGroup& group) {
+  parquet::RowGroupMetaDataBuilder* metadata = state_->footer->AppendRowGroup();
+  metadata->set_num_rows(group.rows);
+  std::int64_t bytes = 0;
+  for (const Chunk& chunk : group.chunks) bytes += state_->write_chunk(chunk, *metadata->NextColumnChunk());
+  metadata->Finish(bytes);
+  state_->stream->drain();
+}
+
+void FileAssembler::finish() {
+  const auto footer = state_->footer->Finish(footer_entry_of(*state_->schema));
+  parquet::WriteFileMetaData(*footer, state_->stream.get());
+  state_->stream->drain();
+}
+
+}  // namespace millrace::parquet_pages
