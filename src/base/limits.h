@@ -8,6 +8,8 @@ namespace millrace::limits {
 constexpr int nesting_depth = 256;
 /// Operators and calls between the top of an expression and a column, so also the terms of one sum.
 constexpr int expression_depth = 1000;
+/// Array items that one expression makes for one batch of rows.
+constexpr std::int64_t batch_items = 100'000'000;
 constexpr std::int64_t value_bytes = std::int64_t{256} << 20;
 /// Entities may expand to this many times the file's size, past the allowance.
 constexpr int entity_amplification = 100;

@@ -23,6 +23,8 @@ struct Parameter {
 struct FlowContext {
   std::map<std::string, Parameter> parameters;
   std::chrono::system_clock::time_point start = std::chrono::system_clock::now();
+  /// Those of the flow's libraries.
+  std::vector<script::Node> functions;
 };
 
 /// The column that a pattern is being tried on, or has matched.

@@ -22,12 +22,7 @@ ArrayPtr with_padding(const ArrayPtr& column) {
   RawBuffer<char> copied;
   const std::string_view text = all_text(*column);
   copied.append(text.data(), std::ssize(text));
-  RawBuffer<std::int32_t> rebased;
-  rebased.set_end(std::transform(offsets, offsets + column->length() + 1, rebased.make_room(column->length() + 1),
-                                 [first = offsets[0]](std::int32_t offset) { return offset - first; }));
-  Validity validity(column->length());
-  validity.add_nulls_of(*column);
-  return validity.finish(column->type(), {rebased.finish(), copied.finish()});
+  return with_bytes(*column, copied.finish());
 }
 
 std::shared_ptr<arrow::Buffer> pack_bits(const RawBuffer<char>& booleans) {
@@ -61,6 +56,29 @@ std::string_view all_text(const arrow::Array& column) {
   const auto* offsets = column.data()->GetValues<std::int32_t>(1);
   return {column.data()->GetValues<char>(2, offsets[0]),
           static_cast<std::size_t>(offsets[column.length()] - offsets[0])};
+}
+
+ArrayPtr with_bytes(const arrow::Array& column, std::shared_ptr<arrow::Buffer> bytes) {
+  auto data = column.data()->Copy();
+  data->buffers[2] = std::move(bytes);
+  const auto* offsets = data->GetValues<std::int32_t>(1);
+  if (offsets[0] == 0) return arrow::MakeArray(data);
+  RawBuffer<std::int32_t> rebased;
+  rebased.set_end(std::transform(offsets, offsets + column.length() + 1, rebased.make_room(column.length() + 1),
+                                 [first = offsets[0]](std::int32_t offset) { return offset - first; }));
+  Validity validity(column.length());
+  validity.add_nulls_of(column);
+  return validity.finish(column.type(), {rebased.finish(), data->buffers[2]});
+}
+
+ValidityReader::ValidityReader(const arrow::Array& column) : bits_(column.null_bitmap_data()) {
+  static constexpr std::array<std::uint8_t, 2> uniform{0, 1};
+  if (column.null_count() == 0 || column.null_count() == column.length()) {
+    bits_ = &uniform.at(column.null_count() == 0 ? 1 : 0);
+  } else {
+    offset_ = column.offset();
+    mask_ = -1;
+  }
 }
 
 Validity::Validity(std::int64_t rows) : rows_(rows) { bits_.append_copies(0xFF, arrow::bit_util::BytesForBits(rows)); }

@@ -115,6 +115,18 @@ class Reader<std::string_view> {
 
 using TextReader = Reader<std::string_view>;
 
+/// Whether a column's rows have a value.
+class ValidityReader {
+ public:
+  explicit ValidityReader(const arrow::Array& column);
+  bool operator[](std::int64_t row) const { return bit_at(bits_, offset_ + (row & mask_)); }
+
+ private:
+  const std::uint8_t* bits_;
+  std::int64_t offset_ = 0;
+  std::int64_t mask_ = 0;
+};
+
 /// The bytes of a text column from its first value to its last.
 std::string_view all_text(const arrow::Array& column);
 
@@ -130,8 +142,19 @@ class Validity {
 
   bool operator[](std::int64_t row) const { return bit_at(bits_.data(), row); }
   void set_null(std::int64_t row) { bits_[row >> 3] &= static_cast<std::uint8_t>(~(1U << (row & 7))); }
+  /// Makes the other rows null, with no branch per row.
+  template <class Test>
+  void keep_where(Test test) {
+    for (std::int64_t first = 0; first < rows_; first += 8) {
+      unsigned byte = 0;
+      for (std::int64_t row = first; row < std::min(first + 8, rows_); ++row)
+        byte |= static_cast<unsigned>(test(row)) << (row & 7);
+      bits_[first >> 3] &= static_cast<std::uint8_t>(byte);
+    }
+  }
   void add_nulls_of(const arrow::Array& column);
   std::int64_t rows() const { return rows_; }
+  const std::uint8_t* bits() const { return bits_.data(); }
 
   /// A column with these nulls, of the buffers that follow Arrow's validity bitmap.
   ArrayPtr finish(const TypePtr& type, arrow::BufferVector buffers, const std::vector<ArrayPtr>& children = {});
@@ -186,6 +209,46 @@ class TextWriter {
   RawBuffer<std::int32_t> offsets_;
 };
 
+/// Copies part of an input into a `RawBuffer`, and returns its end.
+inline char* write_padded(char* out, std::string_view text) {
+  copy_padded(out, text.data(), text.size());
+  return out + text.size();
+}
+
+/// A text column whose bytes are known to fit in `room`. `write(out, row)` returns the end of the value that it has
+/// written; that end never leaves a register, which makes this faster than a `TextWriter`.
+template <class Write>
+ArrayPtr write_texts(Validity& validity, const TypePtr& type, std::int64_t room, Write write) {
+  if (room > INT32_MAX) TextWriter::refuse_size();
+  const std::int64_t rows = validity.rows();
+  const std::uint8_t* const valid = validity.bits();
+  RawBuffer<char> bytes;
+  RawBuffer<std::int32_t> offsets;
+  char* const first = bytes.make_room(room);
+  std::int32_t* const ends = offsets.make_room(rows + 1) + 1;
+  ends[-1] = 0;
+  char* out = first;
+  for (std::int64_t row = 0; row < rows; ++row) {
+    if (bit_at(valid, row)) out = write(out, row);
+    ends[row] = static_cast<std::int32_t>(out - first);
+  }
+  bytes.set_end(out);
+  offsets.advance(rows + 1);
+  return validity.finish(type, {offsets.finish(), bytes.finish()});
+}
+
+/// A text column of `text(row)`, which is part of an input.
+template <class Text>
+ArrayPtr copy_texts(Validity& validity, const TypePtr& type, Text text) {
+  std::int64_t room = 0;
+  for (std::int64_t row = 0; row < validity.rows(); ++row) room += std::ssize(text(row));
+  return write_texts(validity, type, room,
+                     [text](char* out, std::int64_t row) { return write_padded(out, text(row)); });
+}
+
+/// The same rows with other bytes in place of `all_text`.
+ArrayPtr with_bytes(const arrow::Array& column, std::shared_ptr<arrow::Buffer> bytes);
+
 namespace row_loop {
 
 template <class Value>
@@ -203,7 +266,7 @@ Value read(const Reader<Value>& reader, std::int64_t row) {
 template <bool skips_nulls, class Result, class Body, class... Values>
 ArrayPtr fixed(const Inputs& inputs, const Body& body, const Reader<Values>... readers) {
   using Value = typename std::conditional_t<is_optional<Result>, Result, std::optional<Result>>::value_type;
-  constexpr bool lone = sizeof...(Values) == 1;
+  [[maybe_unused]] constexpr bool lone = sizeof...(Values) == 1;
   const std::int64_t rows = inputs.rows();
   Validity validity(inputs);
   FixedWriter writer(rows, sizeof(Value));
@@ -230,9 +293,7 @@ ArrayPtr text(const Inputs& inputs, const Body& body, const Reader<Values>... re
   TextWriter writer(inputs);
   for (std::int64_t row = 0; row < rows; ++row) {
     if (validity[row]) {
-      if constexpr (std::is_same_v<Result, std::string_view>) {
-        writer.append_padded(body(read<lone>(readers, row)...));
-      } else if constexpr (std::is_void_v<Result>) {
+      if constexpr (std::is_void_v<Result>) {
         body(writer, read<lone>(readers, row)...);
       } else if (!body(writer, read<lone>(readers, row)...)) {
         validity.set_null(row);
@@ -243,9 +304,20 @@ ArrayPtr text(const Inputs& inputs, const Body& body, const Reader<Values>... re
   return writer.finish(inputs.result_type(), validity);
 }
 
+template <class Body, class... Values>
+ArrayPtr text_parts(const Inputs& inputs, const Body& body, const Reader<Values>... readers) {
+  Validity validity(inputs);
+  const std::int64_t room = std::ssize(all_text(*inputs[0])) * (inputs.is_constant(0) ? inputs.rows() : 1);
+  return write_texts(validity, inputs.result_type(), room, [=](char* out, std::int64_t row) {
+    return write_padded(out, body(read<sizeof...(Values) == 1>(readers, row)...));
+  });
+}
+
 template <bool skips_nulls, bool writes, class Result, class... Values, class Body, std::size_t... index>
 ArrayPtr with_readers(const Inputs& inputs, const Body& body, std::index_sequence<index...> /*unused*/) {
-  if constexpr (writes || std::is_same_v<Result, std::string_view>) {
+  if constexpr (std::is_same_v<Result, std::string_view>) {
+    return text_parts(inputs, body, Reader<Values>(*inputs[index])...);
+  } else if constexpr (writes) {
     return text<Result>(inputs, body, Reader<Values>(*inputs[index])...);
   } else {
     return fixed<skips_nulls, Result>(inputs, body, Reader<Values>(*inputs[index])...);
@@ -265,7 +337,7 @@ ArrayPtr run(const Inputs& inputs, const Body& body, Result (Body::* /*call*/)(T
 }  // namespace row_loop
 
 /// Turns a lambda over one row into a typed loop. A row with a null input is null and the lambda does not see it.
-/// The lambda returns a value, an optional one, or part of an input text; or it takes a `TextWriter&` first and
+/// The lambda returns a value, an optional one, or part of its first input; or it takes a `TextWriter&` first and
 /// returns nothing, or false for null.
 template <class Body>
 ArrayPtr map_rows(const Inputs& inputs, const Body& body) {

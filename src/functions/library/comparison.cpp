@@ -1,0 +1,139 @@
+#include "base/diagnostic.h"
+#include "functions/binder.h"
+#include "functions/gather.h"
+#include "functions/library/library.h"
+#include "functions/library/ordering.h"
+#include "types/type_names.h"
+
+namespace millrace {
+namespace {
+
+template <class Test>
+ArrayPtr compare_with(const Inputs& given, Test test) {
+  const Inputs inputs = comparable(given);
+  return visit_comparable(*inputs[0]->type(), [&]<class Value>(Value) {
+    return map_slots(inputs, [test](Value left, Value right) { return test(left, right); });
+  });
+}
+
+Expression bind_ordered(Call& call) {
+  if (arrow::is_nested(call[0].type()->id())) throw Error("wrong-type", "{} has no order", type_name(*call[0].type()));
+  return call.build(call.type);
+}
+
+template <bool wants_greatest>
+ArrayPtr extreme(const Inputs& given) {
+  const Inputs inputs = comparable(given);
+  Gather result(inputs.rows());
+  std::vector<ValidityReader> valid;
+  for (const ArrayPtr& column : given.columns()) {
+    result.add_source(column);
+    valid.emplace_back(*column);
+  }
+  visit_comparable(*inputs[0]->type(), [&]<class Value>(Value) {
+    std::vector<Reader<Value>> values;
+    for (const ArrayPtr& column : inputs.columns()) values.emplace_back(*column);
+    for (std::int32_t row = 0; row < inputs.rows(); ++row) {
+      std::int32_t best = 0;
+      for (std::int32_t index = 1; index < std::ssize(values); ++index) {
+        const bool is_better =
+            before(values[wants_greatest ? best : index][row], values[wants_greatest ? index : best][row]);
+        if (valid[index][row] && (is_better || !valid[best][row])) best = index;
+      }
+      result.set(row, best, row);
+    }
+  });
+  return result.finish(inputs.result_type());
+}
+
+constexpr auto functions = std::to_array<Function>({
+    {.signature = "equals(a: T, b: T) -> boolean",
+     .doc = "The operator `==`. Null if either is null; `===` instead takes two nulls as equal and is never null.",
+     .examples = {{{"equals('a', 'A')", "false"},
+                   {"equals(2, 2.0)", "true"},
+                   {"null == null", "null"},
+                   {"null === null", "true", Basis::ours}}},
+     .loop =
+         [](const Inputs& inputs) {
+           return compare_with(inputs, [](auto left, auto right) { return same(left, right); });
+         },
+     .traits = Function::cheap},
+    {.signature = "{same}(a: T, b: T) -> boolean",
+     .bind =
+         [](Call& call) {
+           const Expression both_null =
+               call.apply("and", {call.apply("isNull", {call[0]}), call.apply("isNull", {call[1]})});
+           return call.apply("coalesce", {call.apply("equals", call.arguments), both_null});
+         }},
+    {.signature = "notEquals(a: T, b: T) -> boolean",
+     .doc = "The operator `!=`.",
+     .examples = {{{"notEquals(12, 24)", "true"}}},
+     .bind = [](Call& call) { return call.apply("not", {call.apply("equals", call.arguments)}); }},
+    {.signature = "equalsIgnoreCase(a: string, b: string) -> boolean",
+     .doc = "The operator `<=>`.",
+     .examples = {{{"equalsIgnoreCase('Größe', 'GRÖßE')", "true"}}},
+     .bind =
+         [](Call& call) {
+           return call.apply("equals", {call.apply("lower", {call[0]}), call.apply("lower", {call[1]})});
+         }},
+    {.signature = "lesser(a: T, b: T) -> boolean",
+     .doc = "The operator `<`. Text goes by code point, and NaN is above every other number.",
+     .examples = {{{"lesser(12, 24)", "true"},
+                   {"lesser('a', 'B')", "false", Basis::spark},
+                   {"1.0 < sqrt(-1)", "true", Basis::spark}}},
+     .loop =
+         [](const Inputs& inputs) {
+           return compare_with(inputs, [](auto left, auto right) { return before(left, right); });
+         },
+     .bind = bind_ordered,
+     .traits = Function::cheap},
+    {.signature = "lesserOrEqual(a: T, b: T) -> boolean",
+     .doc = "The operator `<=`.",
+     .examples = {{{"lesserOrEqual(12, 12)", "true"}}},
+     .bind = [](Call& call) { return call.apply("not", {call.apply("lesser", {call[1], call[0]})}); }},
+    {.signature = "greater(a: T, b: T) -> boolean",
+     .doc = "The operator `>`.",
+     .examples = {{{"greater(toTimestamp('2021-01-02 03:04:05'), toDate('2021-01-02'))", "true"}}},
+     .bind = [](Call& call) { return call.apply("lesser", {call[1], call[0]}); }},
+    {.signature = "greaterOrEqual(a: T, b: T) -> boolean",
+     .doc = "The operator `>=`.",
+     .examples = {{{"greaterOrEqual('otter', 'ott')", "true"}}},
+     .bind = [](Call& call) { return call.apply("not", {call.apply("lesser", call.arguments)}); }},
+    {.signature = "between(value: T, low: T, high: T) -> boolean",
+     .doc = "Whether the value is in the range, its ends included.",
+     .examples = {{{"between(5, 5, 24)", "true"}}},
+     .bind =
+         [](Call& call) {
+           return call.apply("and", {call.apply("lesserOrEqual", {call[1], call[0]}),
+                                     call.apply("lesserOrEqual", {call[0], call[2]})});
+         }},
+    {.signature = "compare(a: T, b: T) -> integer",
+     .doc = "-1, 0 or 1, as `a` is below, equal to or above `b`.",
+     .examples = {{{"compare(12, 24)", "-1"}}},
+     .loop =
+         [](const Inputs& inputs) {
+           return compare_with(inputs, [](auto left, auto right) {
+             return std::int32_t{before(right, left)} - std::int32_t{before(left, right)};
+           });
+         },
+     .bind = bind_ordered,
+     .traits = Function::cheap},
+    {.signature = "greatest(values: T...) -> T",
+     .doc = "The largest value that is not null.",
+     .examples = {{{"greatest(10, toInteger(null), 20)", "20"}}},
+     .loop = extreme<true>,
+     .bind = bind_ordered,
+     .traits = Function::sees_nulls},
+    {.signature = "least(values: T...) -> T",
+     .doc = "The smallest value that is not null.",
+     .examples = {{{"least(toString(null), 'b', 'a')", R"("a")", Basis::spark}}},
+     .loop = extreme<false>,
+     .bind = bind_ordered,
+     .traits = Function::sees_nulls},
+});
+
+}  // namespace
+
+Functions comparison_functions() { return functions; }
+
+}  // namespace millrace

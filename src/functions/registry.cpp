@@ -1,0 +1,48 @@
+#include "functions/registry.h"
+
+#include <unordered_map>
+
+#include "base/text.h"
+#include "functions/library/library.h"
+
+namespace millrace {
+
+const std::vector<FunctionGroup>& function_groups() {
+  static const std::vector<FunctionGroup> groups{
+      {"Logic and null", logic_functions()},
+      {"Comparison", comparison_functions()},
+      {"Arithmetic", arithmetic_functions()},
+      {"Conversion", conversion_functions()},
+      {"Text", text_functions()},
+      {"Searching text", text_search_functions()},
+      {"Arrays, maps and structs", collection_functions()},
+      {"Columns", column_functions()},
+  };
+  return groups;
+}
+
+const std::vector<const Function*>& overloads_of(std::string_view name) {
+  static const auto by_name = [] {
+    std::unordered_map<std::string, std::vector<const Function*>> index;
+    for (const FunctionGroup& group : function_groups()) {
+      for (const Function& function : group.functions) index[ascii_lower(function.name())].push_back(&function);
+    }
+    return index;
+  }();
+  static const std::vector<const Function*> unknown;
+  const auto found = by_name.find(ascii_lower(name));
+  return found == by_name.end() ? unknown : found->second;
+}
+
+std::vector<std::string> function_names() {
+  std::vector<std::string> names;
+  for (const FunctionGroup& group : function_groups()) {
+    for (const Function& function : group.functions) {
+      const std::string_view name = function.name();
+      if (!name.starts_with('{') && overloads_of(name).front() == &function) names.emplace_back(name);
+    }
+  }
+  return names;
+}
+
+}  // namespace millrace
