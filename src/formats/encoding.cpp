@@ -63,6 +63,13 @@ class Conversion {
     return U_SUCCESS(status) != 0;
   }
 
+  /// The text just before a bad byte, which was decoded but never written.
+  std::string unwritten() const {
+    std::string text;
+    return icu::UnicodeString(pivot_source_, static_cast<std::int32_t>(pivot_target_ - pivot_source_))
+        .toUTF8String(text);
+  }
+
   std::string bad_bytes() const {
     std::array<char, 32> bytes{};
     std::int8_t count = bytes.size();
@@ -109,6 +116,7 @@ void decode(const TextInput& bytes, std::int64_t offset, const std::string& spel
     const bool converted = conversion.add(view_of(input), offset + piece_bytes >= bytes.size(), output);
     lines.add(view_of(output));
     if (!converted) {
+      lines.add(conversion.unwritten());
       throw Error("bad-encoding", "the bytes {} are not {} text", conversion.bad_bytes(), spelling)
           .in_file(bytes.name(), lines.line())
           .hint("name the file's encoding with --encoding, or encodingName in a dataset");

@@ -1,0 +1,166 @@
+#include <arrow/array/concatenate.h>
+#include <arrow/array/util.h>
+#include <arrow/table.h>
+#include <parquet/arrow/writer.h>
+#include <parquet/file_reader.h>
+#include <parquet/statistics.h>
+
+#include <random>
+
+#include "formats/format_support.h"
+#include "formats/parquet/reader.h"
+#include "types/take.h"
+#include "types/text_builder.h"
+
+namespace millrace::format_tests {
+namespace {
+
+const OutputFormat parquet_format = {.kind = OutputFormat::Kind::parquet};
+
+/// Arrow decodes the pages, so it is the judge of what we encode.
+Batch read_back(const std::string& bytes, std::vector<std::string> wanted = {}) {
+  const ScratchFolder folder;
+  const InputFile file = input_at(folder.write("in.parquet", bytes));
+  if (wanted.empty()) wanted = read_parquet_schema(file)->field_names();
+  const std::vector<Batch> batches = read_batches(*open_parquet(file, wanted, {}));
+  Batch all;
+  for (const Batch& batch : batches) all.rows += batch.rows;
+  for (std::size_t column = 0; column < wanted.size() && all.rows > 0; ++column) {
+    arrow::ArrayVector parts;
+    for (const Batch& batch : batches) parts.push_back(batch.columns[column]);
+    all.columns.push_back(checked(arrow::Concatenate(parts)));
+  }
+  return all;
+}
+
+void expect_equal(const Batch& actual, const Batch& expected) {
+  ASSERT_EQ(actual.columns.size(), expected.columns.size());
+  for (std::size_t index = 0; index < actual.columns.size(); ++index) {
+    const arrow::Array& column = *expected.columns[index];
+    EXPECT_TRUE(actual.columns[index]->Equals(column)) << index << column.Diff(*actual.columns[index]).substr(0, 400);
+  }
+}
+
+std::vector<Batch> slices_of(const Batch& batch, const std::vector<std::int64_t>& sizes) {
+  std::vector<Batch> slices;
+  for (std::int64_t begin = 0; begin < batch.rows; begin += slices.back().rows) {
+    arrow::ArrayVector columns;
+    for (const ArrayPtr& column : batch.columns)
+      columns.push_back(column->Slice(begin, sizes[slices.size() % sizes.size()]));
+    slices.push_back(batch_of(columns));
+  }
+  return slices;
+}
+
+std::shared_ptr<parquet::FileMetaData> footer_of(const std::string& bytes) {
+  return parquet::ReadMetaData(std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(bytes)));
+}
+
+Batch every_type() {
+  using namespace arrow;
+  const TypePtr record = struct_({field("id", int64()), field("tags", list(utf8()))});
+  return batch_of({
+      array_of(boolean(), "[true, null, false]"),
+      array_of(int8(), "[-128, 127, null]"),
+      array_of(uint16(), "[65535, 0, 1]"),
+      array_of(uint32(), "[4294967295, 0, null]"),
+      array_of(uint64(), "[18446744073709551615, 0, null]"),
+      array_of(float32(), "[1.5, -0.0, null]"),
+      array_of(float64(), "[1e300, -2, 3]"),
+      array_of(utf8(), R"(["", null, "a value of more than thirty-two bytes, é"])"),
+      array_of(binary(), "[null, null, null]"),
+      array_of(fixed_size_binary(3), R"(["abc", null, "def"])"),
+      array_of(date32(), "[-1, 20000, null]"),
+      array_of(time64(TimeUnit::MICRO), "[1, 2, null]"),
+      array_of(timestamp(TimeUnit::NANO, "Asia/Tokyo"), "[1, -2, null]"),
+      array_of(decimal128(5, 2), R"(["-999.99", "0.01", null])"),
+      array_of(decimal128(18, 0), R"(["-999999999999999999", "1", null])"),
+      array_of(decimal128(30, 4), R"(["-12345678901234567890123456.7890", "1.0000", null])"),
+      array_of(null(), "[null, null, null]"),
+      array_of(list(list(int32())), "[[[1, null], [], null], [], null]"),
+      array_of(list(record), R"([[{"id": 1, "tags": ["a", null]}, null, {"tags": []}], null, [{"id": 2}]])"),
+      array_of(record, R"([null, {"id": 1}, {"tags": ["b"]}])"),
+      array_of(map(utf8(), int32()), R"([[["a", 1], ["b", null]], [], null])"),
+  });
+}
+
+TEST(Parquet, KeepsEveryTypeAtAnyBatchSize) {
+  std::mt19937 random(3);
+  std::vector<std::int32_t> rows(3000);
+  for (std::int32_t& row : rows) row = static_cast<std::int32_t>(random() % 3);
+  Batch batch{.rows = std::ssize(rows)};
+  for (const ArrayPtr& column : every_type().columns) {
+    arrow::ArrayVector parts;
+    for (const std::int32_t row : rows) parts.push_back(column->Slice(row, 1));
+    batch.columns.push_back(checked(arrow::Concatenate(parts)));
+  }
+  for (const char* codec : {"", "none", "gzip", "zstd", "lz4"}) {
+    const OutputFormat format{.kind = OutputFormat::Kind::parquet, .compression = codec};
+    expect_equal(read_back(written(format, schema_of(batch), slices_of(batch, {1, 3, 701, 5, 1000}))), batch);
+  }
+}
+
+TEST(Parquet, KeepsOrderAndValuesAsDictionariesGrowAndGiveWay) {
+  std::mt19937 random(4);
+  TextBuilder growing;
+  TextBuilder sometimes_unique;
+  TextBuilder late;
+  for (int row = 0; row < 150'000; ++row) {
+    growing.append(fmt::format("{:>{}}", (row / 8) + (random() % 4), 70));
+    sometimes_unique.append(std::to_string(row / 5000 % 2 == 0 ? random() % 300 : random()));
+    row < 9000 ? late.append_null() : late.append(std::to_string(random() % 9));
+  }
+  const Batch batch = batch_of({growing.finish(), sometimes_unique.finish(), late.finish()});
+  const std::vector<Batch> slices = slices_of(batch, {4000, 40'000, 2500});
+  expect_equal(read_back(written(parquet_format, schema_of(batch), slices)), batch);
+
+  const std::string in_groups = written(parquet_format, schema_of(batch), slices, {.memory_bytes = 1 << 20});
+  EXPECT_GT(footer_of(in_groups)->num_row_groups(), 2);
+  expect_equal(read_back(in_groups), batch);
+}
+
+TEST(Parquet, RecordsTrueStatistics) {
+  const Batch batch =
+      batch_of({array_of(arrow::utf8(), R"(["sixteen bytes or more 2", "é", null, "sixteen bytes or more 1"])"),
+                array_of(arrow::uint32(), "[4294967295, 7, 9, 8]"), array_of(arrow::float64(), "[1, NaN, 2, 3]")});
+  const auto footer = footer_of(written(parquet_format, schema_of(batch), {batch}));
+  const auto statistics = [&](int column) { return footer->RowGroup(0)->ColumnChunk(column)->statistics(); };
+  EXPECT_EQ(statistics(0)->EncodeMin(), "sixteen bytes or more 1");
+  EXPECT_EQ(statistics(0)->EncodeMax(), "é");
+  EXPECT_EQ(statistics(0)->null_count(), 1);
+  EXPECT_EQ(statistics(1)->EncodeMax(), "\xFF\xFF\xFF\xFF");
+  EXPECT_FALSE(statistics(2)->HasMinMax());
+}
+
+TEST(Parquet, WritesEmptyStructsUnreadColumnsAndNoRows) {
+  const Batch empty = batch_of({array_of(arrow::struct_(arrow::FieldVector{}), "[{}, null]")});
+  expect_equal(read_back(written(parquet_format, schema_of(empty), {empty})), batch_of({unread_column(2)}));
+
+  const Batch typed = every_type();
+  Batch nulls{.rows = 2};
+  for (const ArrayPtr& column : typed.columns)
+    nulls.columns.push_back(checked(arrow::MakeArrayOfNull(column->type(), 2)));
+  const Batch unread = batch_of(arrow::ArrayVector(typed.columns.size(), unread_column(2)));
+  expect_equal(read_back(written(parquet_format, schema_of(typed), {unread})), nulls);
+  EXPECT_EQ(footer_of(written(parquet_format, schema_of(typed), {}))->num_rows(), 0);
+}
+
+TEST(Parquet, ReadsWantedColumnsInPlainForms) {
+  const Batch special = batch_of({array_of(arrow::large_list(arrow::large_utf8()), R"([["a"], null])"),
+                                  array_of(arrow::dictionary(arrow::int32(), arrow::utf8()), R"(["b", "b"])"),
+                                  array_of(arrow::decimal64(5, 1), R"(["1.5", null])")});
+  const auto stream = checked(arrow::io::BufferOutputStream::Create());
+  check(parquet::arrow::WriteTable(*arrow::Table::Make(schema_of(special), special.columns),
+                                   arrow::default_memory_pool(), stream, 1, parquet::default_writer_properties(),
+                                   parquet::ArrowWriterProperties::Builder().store_schema()->build()));
+  const std::string bytes = checked(stream->Finish())->ToString();
+  expect_equal(
+      read_back(bytes, {"c2", "absent", "c1", "c0"}),
+      batch_of({array_of(arrow::decimal128(5, 1), R"(["1.5", null])"), unread_column(2),
+                array_of(arrow::utf8(), R"(["b", "b"])"), array_of(arrow::list(arrow::utf8()), R"([["a"], null])")}));
+  EXPECT_EQ(read_back(bytes, {"absent"}).rows, 2);
+  EXPECT_EQ(failure_of([&] { read_back(bytes.substr(0, 100)); }).code, "bad-parquet");
+}
+
+}  // namespace
+}  // namespace millrace::format_tests
