@@ -190,6 +190,16 @@ TEST(DelimitedDetection, ReadsFilesAsPeopleSaveThem) {
   EXPECT_EQ(read("note\nfine\na; b\nwell\nso\n", detect).size(), 5);
 }
 
+TEST(DelimitedDetection, SeesThroughTheHabitsOfSpreadsheetsAndTypists) {
+  for (const char* text : {"a,b,c,,\n1,,\"x,y\",,\n", "a,b,c\r\n1,,\"x,y\"\r\n,,\r\n,,\r\n", "a, b, c\n1,, \"x,y\"\n",
+                           "\"a\",\"b\",\"c\"\n\"1\",\"\",\"x,y\"\n"}) {
+    EXPECT_EQ(read(text, detect), (Rows{{"a", "b", "c"}, {"1", null, "x,y"}})) << text;
+  }
+  EXPECT_EQ(read("a,b,,\n1,2,,\n,,,\n3,,x,\n", detect),
+            (Rows{{"a", "b", "Column_3"}, {"1", "2", null}, {null, null, null}, {"3", null, "x"}}));
+  EXPECT_EQ(refusal("Who,,Paid\nid,name,sum\n1,Ann,2\n", detect).code, "ambiguous-layout");
+}
+
 TEST(DelimitedDetection, RefusesAFileThatReadsTwoWays) {
   EXPECT_NE(refusal("a;b,c\n1;2,3\n", detect).hint.find("--delimiter"), std::string::npos);
   for (const char* text :

@@ -90,6 +90,13 @@ std::size_t likely_header(SampleRows rows) {
   return title ? header + 1 : header;
 }
 
+/// Whether the first row looks like captions merged over groups of columns, with the names below it.
+bool has_two_headers(SampleRows rows) {
+  return rows.size() > 2 && filled_fields(rows[1]) == std::ssize(rows[1].fields) &&
+         rows[0].fields.size() == rows[1].fields.size() && filled_fields(rows[0]) < filled_fields(rows[1]) &&
+         heads_figures(rows.subspan(1));
+}
+
 /// One way to read the file.
 struct Reading {
   std::string delimiter;
@@ -120,6 +127,10 @@ std::optional<Reading> read_with(const Sample& sample, const std::string& delimi
   if (!certain && rows.front().fields.size() > 1 && !is_padded(rows.front())) {
     header = 0;
     certain = true;
+  }
+  if (find_titles && header == 0 && has_two_headers(rows)) {
+    header = 1;
+    certain = false;
   }
   const SampleRows table = rows.subspan(header);
   const Reading reading{.delimiter = delimiter,
@@ -166,7 +177,8 @@ Sample sample_rows(const TextInput& text, const Dialect& dialect, std::int64_t b
     sample.rows.clear();
     for (std::int64_t last_end = begin; sample.rows.size() < count && scanner.find_row(); last_end = scanner.offset()) {
       SampleRow row{.begin = scanner.offset(), .after_blank_line = scanner.offset() > last_end};
-      const auto take = [&](std::int64_t index, std::string_view value, bool /*quoted*/) {
+      const auto take = [&](std::int64_t index, std::string_view value, bool quoted) {
+        sample.all_quoted = sample.all_quoted && quoted;
         if (index == limits::document_paths) {
           throw Fault{Error("too-large", "this row has more than the limit of {} columns", index), row.begin};
         }

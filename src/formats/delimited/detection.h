@@ -20,6 +20,7 @@ struct SampleRow {
 struct Sample {
   std::vector<SampleRow> rows;
   bool stray_quotes = false;
+  bool all_quoted = true;
   std::optional<Fault> fault;  ///< What ended it early.
 };
 

@@ -5,6 +5,7 @@
 #include "base/limits.h"
 #include "base/text.h"
 #include "formats/delimited/detection.h"
+#include "formats/delimited/habits.h"
 
 namespace millrace::delimited {
 namespace {
@@ -88,12 +89,13 @@ void check_is_text(const TextInput& text, const SampleRow& row) {
   }
 }
 
-void name_columns(const TextInput& text, const DelimitedOptions& options, Layout& layout) {
+/// Returns the number of columns up to the last that the file itself names.
+std::size_t name_columns(const TextInput& text, const DelimitedOptions& options, Layout& layout) {
   const Sample sample = sample_rows(text, layout.dialect, layout.begin, layout.end, 2);
   if (sample.rows.empty()) {
     if (sample.fault) throw Fault(*sample.fault);
     layout.begin = layout.end;
-    return;
+    return 0;
   }
   const SampleRow& first = sample.rows.front();
   layout.most_fields = std::ssize(first.fields);
@@ -105,17 +107,25 @@ void name_columns(const TextInput& text, const DelimitedOptions& options, Layout
   layout.names = unique_names(options.header ? first.fields : std::vector<std::string>(first.fields.size()),
                               options.ignore_name_case);
   layout.dialect.spaces_are_blank = layout.names.size() > 1;
+  return first.fields.rend() - std::find_if_not(first.fields.rbegin(), first.fields.rend(), is_blank);
 }
 
 Layout layout_of(const TextInput& text, DelimitedOptions options, bool tabs_expected) {
   relax_row_delimiter(text, options);
   const bool detect = options.detect_delimiter || options.detect_skip_lines;
   if (detect) take_separator_line(text, options);
-  Layout layout{.dialect = Dialect(options)};
+  Layout layout{.dialect = Dialect(options), .quoted_null = options.quoted_null};
   layout.begin = after_lines(text, layout.dialect, options.skip_lines);
   layout.end = before_footer(text, layout.dialect, layout.begin, options.skip_footer);
-  if (detect) detect_table(text, options, tabs_expected, layout);
-  name_columns(text, options, layout);
+  if (detect) {
+    detect_table(text, options, tabs_expected, layout);
+    detect_habits(text, layout);
+  }
+  const std::size_t named = name_columns(text, options, layout);
+  if (detect) {
+    drop_empty_last_rows(text, layout);
+    if (options.header) drop_empty_last_columns(text, named, layout);
+  }
   return layout;
 }
 

@@ -18,6 +18,7 @@ struct Layout {
   std::int64_t most_fields = 0;
   std::int64_t begin = 0;
   std::int64_t end = 0;
+  bool quoted_null = false;
 };
 
 /// `tabs_expected` settles a tie between delimiters.

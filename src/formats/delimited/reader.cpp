@@ -105,7 +105,7 @@ class ColumnFiller {
   }
 
   bool is_null(std::string_view value, bool quoted) const {
-    return (!quoted || table_.options.quoted_null) && (value.empty() || value == table_.options.null_text);
+    return (!quoted || table_.layout.quoted_null) && (value.empty() || value == table_.options.null_text);
   }
 
   [[gnu::noinline]] void check_extra_field(std::int64_t index, std::string_view value) const {

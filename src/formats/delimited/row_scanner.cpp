@@ -71,7 +71,9 @@ RowScanner::RowScanner(const TextInput& input, const Dialect& dialect, std::int6
       crlf_ends_row_(dialect.row_end_length("\r\n") == 2) {
   const bool starts_row_end = std::ranges::any_of(
       dialect.row_ends, [&](const std::string& row_end) { return row_end.starts_with(dialect.delimiter); });
-  if (dialect.delimiter.size() == 1 && !starts_row_end) short_delimiter_ = mark_of(dialect.delimiter);
+  if (dialect.delimiter.size() == 1 && !starts_row_end && !dialect.space_follows_delimiter) {
+    short_delimiter_ = mark_of(dialect.delimiter);
+  }
   for (const std::string& row_end : dialect.row_ends) {
     if (static_cast<std::uint8_t>(row_end[0]) > ' ') odd_row_end_ = true;
     if (row_end.size() == 1 && short_row_end_ == Dialect::none && !dialect.delimiter.starts_with(row_end)) {
@@ -107,7 +109,9 @@ bool RowScanner::skip_line() {
 
 RowScanner::Field RowScanner::any_field(std::int64_t begin) {
   unescaped_.clear();
-  return byte_at(begin) == dialect_.quote ? quoted_field(begin) : unquoted_field(begin);
+  Field field = byte_at(begin) == dialect_.quote ? quoted_field(begin) : unquoted_field(begin);
+  if (dialect_.space_follows_delimiter && field.ending == Ending::delimiter && bytes_[field.next] == ' ') ++field.next;
+  return field;
 }
 
 /// The value that ends at `end`, of which all before `copied` is in `unescaped_`.

@@ -27,6 +27,8 @@ struct Dialect {
   int escape = none;
   /// With several columns, a line of spaces is a blank line rather than a value.
   bool spaces_are_blank = false;
+  /// The file is typed as `a, b, c`, so one space after a delimiter is not part of the value.
+  bool space_follows_delimiter = false;
 };
 
 /// A mistake in the text. Its line is counted only when it is reported, since text after a wrong cut is full of them.

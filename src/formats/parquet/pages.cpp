@@ -109,7 +109,8 @@ std::optional<Page::Coded> try_dictionary(const Values& values) {
       codes[done] = static_cast<std::uint16_t>(dictionary.code_of(values[done]));
     }
     const ValueList& distinct = dictionary.values();
-    const bool hardly_repeats = done >= step && 32 * distinct.size() > 31 * done;
+    // Drawing from `count / 2` values would give about `done * done / count` repeats by now.
+    const bool hardly_repeats = done >= step && 4 * (done - distinct.size() + 1) * count < done * done;
     if (hardly_repeats || distinct.size() > std::min(std::max(count / 2, step), most_distinct) ||
         distinct.bytes() > most_dictionary_bytes / 4) {
       return std::nullopt;
