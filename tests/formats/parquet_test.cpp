@@ -56,6 +56,13 @@ std::shared_ptr<parquet::FileMetaData> footer_of(const std::string& bytes) {
   return parquet::ReadMetaData(std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(bytes)));
 }
 
+std::string written_by_arrow(const Batch& batch, const std::shared_ptr<parquet::ArrowWriterProperties>& properties) {
+  const auto stream = checked(arrow::io::BufferOutputStream::Create());
+  check(parquet::arrow::WriteTable(*arrow::Table::Make(schema_of(batch), batch.columns), arrow::default_memory_pool(),
+                                   stream, 1, parquet::default_writer_properties(), properties));
+  return checked(stream->Finish())->ToString();
+}
+
 Batch every_type() {
   using namespace arrow;
   const TypePtr record = struct_({field("id", int64()), field("tags", list(utf8()))});
@@ -145,15 +152,21 @@ TEST(Parquet, WritesEmptyStructsUnreadColumnsAndNoRows) {
   EXPECT_EQ(footer_of(written(parquet_format, schema_of(typed), {}))->num_rows(), 0);
 }
 
+TEST(Parquet, ReadsInt96InTheFinestUnitThatFits) {
+  for (const Batch& times :
+       {batch_of({array_of(arrow::timestamp(arrow::TimeUnit::NANO), R"(["2024-03-09 08:05:00.1234567", null])")}),
+        batch_of({array_of(arrow::timestamp(arrow::TimeUnit::MICRO), R"([null, "9999-12-31 23:59:59.999999"])")})}) {
+    const auto properties = parquet::ArrowWriterProperties::Builder().enable_deprecated_int96_timestamps()->build();
+    expect_equal(read_back(written_by_arrow(times, properties)), times);
+  }
+}
+
 TEST(Parquet, ReadsWantedColumnsInPlainForms) {
   const Batch special = batch_of({array_of(arrow::large_list(arrow::large_utf8()), R"([["a"], null])"),
                                   array_of(arrow::dictionary(arrow::int32(), arrow::utf8()), R"(["b", "b"])"),
                                   array_of(arrow::decimal64(5, 1), R"(["1.5", null])")});
-  const auto stream = checked(arrow::io::BufferOutputStream::Create());
-  check(parquet::arrow::WriteTable(*arrow::Table::Make(schema_of(special), special.columns),
-                                   arrow::default_memory_pool(), stream, 1, parquet::default_writer_properties(),
-                                   parquet::ArrowWriterProperties::Builder().store_schema()->build()));
-  const std::string bytes = checked(stream->Finish())->ToString();
+  const std::string bytes =
+      written_by_arrow(special, parquet::ArrowWriterProperties::Builder().store_schema()->build());
   expect_equal(
       read_back(bytes, {"c2", "absent", "c1", "c0"}),
       batch_of({array_of(arrow::decimal128(5, 1), R"(["1.5", null])"), unread_column(2),

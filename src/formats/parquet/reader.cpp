@@ -3,6 +3,7 @@
 #include <arrow/record_batch.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
+#include <parquet/column_reader.h>
 #include <parquet/file_reader.h>
 #include <parquet/metadata.h>
 
@@ -16,13 +17,14 @@
 namespace millrace {
 namespace {
 
-constexpr std::int64_t most_batch_rows = std::int64_t{1} << 15;
+constexpr std::int64_t most_batch_rows = std::int64_t{1} << 13;
 
 /// A file's footer, and what follows from it.
 struct ParquetFile {
   SharedText bytes;
   std::shared_ptr<parquet::FileMetaData> metadata;
   std::shared_ptr<arrow::Schema> schema;
+  arrow::TimeUnit::type int96_unit = arrow::TimeUnit::NANO;
 
   [[noreturn]] void fail(std::string_view cause) const {
     throw Error("bad-parquet", "cannot read this as Parquet: {}", cause)
@@ -43,8 +45,7 @@ struct ParquetFile {
     arrow_properties.set_batch_size(batch_rows);
     arrow_properties.set_pre_buffer(false);
     arrow_properties.set_arrow_extensions_enabled(false);
-    // In nanoseconds, the common end date 9999-12-31 would overflow.
-    arrow_properties.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);
+    arrow_properties.set_coerce_int96_timestamp_unit(int96_unit);
     parquet::arrow::FileReaderBuilder builder;
     require(builder.Open(as_arrow_file(bytes), properties, metadata));
     std::unique_ptr<parquet::arrow::FileReader> reader;
@@ -62,6 +63,29 @@ std::shared_ptr<parquet::FileMetaData> with_schema(const parquet::FileMetaData& 
   return changed;
 }
 
+/// Whether an INT96 timestamp, such as the common end date 9999-12-31, lies outside what nanoseconds can count.
+bool has_distant_timestamp(parquet::ParquetFileReader& file) {
+  constexpr std::int64_t most_days = 106'750;
+  const auto is_distant = [](const parquet::Int96& time) {
+    return std::abs(time.value[2] - parquet::kJulianToUnixEpochDays) > most_days;
+  };
+  const parquet::FileMetaData& metadata = *file.metadata();
+  for (int leaf = 0; leaf < metadata.num_columns(); ++leaf) {
+    if (metadata.schema()->Column(leaf)->physical_type() != parquet::Type::INT96) continue;
+    std::vector<parquet::Int96> times(most_batch_rows);
+    std::vector<std::int16_t> definition(most_batch_rows);
+    std::vector<std::int16_t> repetition(most_batch_rows);
+    for (int group = 0; group < metadata.num_row_groups(); ++group) {
+      const auto column = std::static_pointer_cast<parquet::Int96Reader>(file.RowGroup(group)->Column(leaf));
+      std::int64_t count = 0;
+      while (column->ReadBatch(most_batch_rows, definition.data(), repetition.data(), times.data(), &count) > 0) {
+        if (std::any_of(times.begin(), times.begin() + count, is_distant)) return true;
+      }
+    }
+  }
+  return false;
+}
+
 ParquetFile open_footer(const InputFile& input, const Resources& resources) {
   ParquetFile file{.bytes = open_bytes(input, resources)};
   const auto read_schema = [&] {
@@ -70,6 +94,14 @@ ParquetFile open_footer(const InputFile& input, const Resources& resources) {
     file.require(reader->GetSchema(&file.schema));
   };
   read_schema();
+  try {
+    if (has_distant_timestamp(*file.open(1)->parquet_reader())) {
+      file.int96_unit = arrow::TimeUnit::MICRO;
+      read_schema();
+    }
+  } catch (const parquet::ParquetException& error) {
+    file.fail(error.what());
+  }
   if (const auto plain = parquet_pages::plain_schema(*file.schema); !plain->Equals(*file.schema)) {
     file.metadata = with_schema(*file.metadata, *plain);
     read_schema();
