@@ -47,6 +47,7 @@ inline std::string written(const OutputFormat& format, const std::shared_ptr<arr
   const auto stream = checked(arrow::io::BufferOutputStream::Create());
   const auto writer = open_writer(format, schema, stream, resources);
   std::vector<FollowUp> follow_ups;
+  follow_ups.reserve(batches.size());
   for (const Batch& batch : batches) follow_ups.push_back(writer->append(writer->prepare(batch)));
   for (; !follow_ups.empty(); follow_ups.pop_back()) {
     if (follow_ups.back()) follow_ups.back()();

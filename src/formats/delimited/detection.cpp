@@ -133,12 +133,12 @@ std::optional<Reading> read_with(const Sample& sample, const std::string& delimi
     certain = false;
   }
   const SampleRows table = rows.subspan(header);
-  const Reading reading{.delimiter = delimiter,
-                        .begin = certain ? table.front().begin : rows.front().begin,
-                        .header_begin = table.front().begin,
-                        .columns = table.front().fields.size(),
-                        .clean_quotes = !sample.stray_quotes,
-                        .fit = share_that_fits(table)};
+  Reading reading{.delimiter = delimiter,
+                  .begin = certain ? table.front().begin : rows.front().begin,
+                  .header_begin = table.front().begin,
+                  .columns = table.front().fields.size(),
+                  .clean_quotes = !sample.stray_quotes,
+                  .fit = share_that_fits(table)};
   // A single column may have a delimiter in a value here and there.
   const bool scattered = header > 0 && (reading.fit <= 0.5 || (!certain && table.size() < header));
   if (reading.columns == 1 || scattered) return std::nullopt;

@@ -89,7 +89,7 @@ void RowScanner::skip_blank_lines() {
       while ((bytes_[end] == ' ' || bytes_[end] == '\t') && !dialect_.delimiter.starts_with(bytes_[end])) ++end;
     }
     const std::int64_t length = dialect_.row_end_length(text().substr(end));
-    if (length == 0 && !(ends_data_ && end == bytes_.size())) return;
+    if (length == 0 && (!ends_data_ || end < bytes_.size())) return;
     position_ = end + length;
     if (length == 0) return;
   }

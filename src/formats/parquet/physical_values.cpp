@@ -17,6 +17,7 @@ RawBuffer<char> gather(const Leaf& leaf, std::int64_t multiplier = 1, std::int64
   const From* values = leaf.values->data()->GetValues<From>(1, leaf.values->offset() * stride);
   To* output = first;
   if (multiplier == divisor) {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number here, and keeps its sign.
     for (const std::int64_t row : leaf.present) *output++ = static_cast<To>(values[row * stride]);
   } else {
     for (const std::int64_t row : leaf.present) *output++ = static_cast<To>(values[row] * multiplier / divisor);

@@ -74,7 +74,7 @@ class Expander {
     const xmlChar* position = parser_->input->cur;
     std::int64_t line = input_line();
     if (parser_->inputNr > 1) return line;
-    while (position > parser_->input->base && *--position != '<') line -= *position == '\n' ? 1 : 0;
+    for (; position > parser_->input->base && position[-1] != '<'; --position) line -= position[-1] == '\n' ? 1 : 0;
     return line;
   }
 

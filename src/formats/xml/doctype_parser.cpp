@@ -101,7 +101,7 @@ xmlParserInput* Session::load(const char* url, const char* public_id, xmlParserC
   xmlParserInput* input = nullptr;
   self->guard([&] {
     const std::string content = self->read_schema_file(url != nullptr ? url : "");
-    input = xmlNewInputFromMemory(url, content.data(), content.size(), {});
+    input = xmlNewInputFromMemory(url, content.c_str(), content.size(), XML_INPUT_BUF_ZERO_TERMINATED);
   });
   return input;
 }
