@@ -1,1 +1,31 @@
-int main() { return 2; }
+#include <unistd.h>
+
+#include <csignal>
+#include <iostream>
+
+#include "cli/command_line.h"
+
+namespace {
+
+millrace::Cancellation* cancellation = nullptr;
+
+/// The first signal asks the run to stop and clean up; a second one ends it at once.
+void stop_on(int signal) {
+  struct sigaction action{};
+  action.sa_handler = [](int /*signal*/) { cancellation->request(); };
+  action.sa_flags = SA_RESETHAND;
+  sigaction(signal, &action, nullptr);
+}
+
+}  // namespace
+
+int main(int count, char** arguments) {
+  const millrace::JobSettings settings{millrace::Resources::of_this_machine()};
+  cancellation = settings.resources.cancellation.get();
+  stop_on(SIGINT);
+  stop_on(SIGTERM);
+  // A file-size limit then fails a write, which is reported like a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
+  millrace::Console console(std::cout, std::cerr, isatty(STDERR_FILENO) != 0);
+  return millrace::run_command_line({arguments + 1, arguments + count}, settings, console);
+}

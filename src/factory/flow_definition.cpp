@@ -26,7 +26,8 @@ std::vector<StreamDefinition> streams_of(const Json& definition, std::string_vie
   std::vector<StreamDefinition> streams;
   for (const Json& entry : array_property(definition, group)) {
     streams.push_back({text_property(entry, "name"), Reference::from_json(property(entry, "dataset")),
-                       Reference::from_json(property(entry, "linkedService"))});
+                       Reference::from_json(property(entry, "linkedService")),
+                       Reference::from_json(property(entry, "rejectedDataLinkedService"))});
   }
   return streams;
 }

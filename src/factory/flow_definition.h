@@ -16,6 +16,7 @@ struct StreamDefinition {
   std::string name;
   std::optional<Reference> dataset;
   std::optional<Reference> linked_service;  ///< Of an inline source or sink.
+  std::optional<Reference> rejected_data_service;
 };
 
 struct FlowDefinition {

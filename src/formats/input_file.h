@@ -10,6 +10,7 @@
 namespace millrace {
 
 struct DecodedText;
+class TextInput;
 
 /// One file to read: a stored file, or an entry of an archive.
 struct InputFile {
@@ -18,6 +19,8 @@ struct InputFile {
   std::string entry;
   /// Lets a later pass reuse what an earlier one unpacked. Copies share it.
   std::shared_ptr<DecodedText> decoded;
+  /// Set for text that was never stored.
+  std::shared_ptr<const TextInput> text;
 
   /// For messages: `sales.zip/january.xml`.
   std::string name() const;

@@ -24,7 +24,7 @@ class TableWriter {
 
   virtual ~TableWriter() = default;
 
-  /// Runs on any thread, and has no effect: the result may be dropped.
+  /// Runs on any thread, and has no effect: the result may be dropped, or go to a writer of the same kind.
   virtual std::unique_ptr<Prepared> prepare(const Batch& batch) const = 0;
 
   /// Runs in row order, on one thread at a time, perhaps beside earlier follow-ups.

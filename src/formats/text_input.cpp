@@ -69,8 +69,15 @@ void TextInput::check_utf8(std::string_view text, std::int64_t offset) const {
       .hint("name the file's encoding with --encoding (encodingName in a dataset), such as windows-1252 or Shift_JIS");
 }
 
+InputFile file_of_text(std::string_view text, const Resources& resources) {
+  TextSpool spool("text", resources);
+  spool.append(text);
+  return {.text = spool.finish()};
+}
+
 std::shared_ptr<const TextInput> open_text(const InputFile& file, const std::string& encoding,
                                            const Resources& resources, const DeclaredEncoding& declared) {
+  if (file.text) return file.text;
   SharedText bytes = open_bytes(file, resources);
   RawBuffer<char> head;
   bytes->read(0, head_bytes, head);

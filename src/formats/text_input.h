@@ -52,6 +52,9 @@ using DeclaredEncoding = std::function<std::string(std::string_view head)>;
 std::shared_ptr<const TextInput> open_text(const InputFile& file, const std::string& encoding,
                                            const Resources& resources, const DeclaredEncoding& declared = {});
 
+/// Text that is already in memory, as a file that `open_text` opens at no cost.
+InputFile file_of_text(std::string_view text, const Resources& resources);
+
 /// Collects text in memory, or in an unnamed file once it is large.
 class TextSpool {
  public:

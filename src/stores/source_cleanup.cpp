@@ -94,6 +94,10 @@ void SourceCleanup::move(const StoredFile& file, const std::string& destination)
 
 void SourceCleanup::remove(const StoredFile& file) { actions_.try_emplace(file.path, Action{file, std::nullopt}); }
 
+void SourceCleanup::spare(const std::string& name) {
+  std::erase_if(actions_, [&](const auto& entry) { return (name + "/").starts_with(entry.second.file.name + "/"); });
+}
+
 std::vector<Diagnostic> SourceCleanup::apply() const {
   std::vector<Diagnostic> warnings;
   for (const auto& [path, action] : actions_) {

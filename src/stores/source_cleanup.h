@@ -19,6 +19,9 @@ class SourceCleanup {
   void move(const StoredFile& file, const std::string& destination);
   void remove(const StoredFile& file);
 
+  /// Leaves alone the file of this name, or the archive that holds it.
+  void spare(const std::string& name);
+
   bool empty() const { return actions_.empty(); }
 
   /// A file that changed since it was listed holds rows that nobody read: it stays, and gets a warning.

@@ -1,0 +1,170 @@
+#include "cli/command_line.h"
+
+#include <CLI/CLI.hpp>
+#include <sstream>
+
+#include "base/text.h"
+#include "cli/factory_commands.h"
+#include "jobs/convert/request.h"
+
+namespace millrace {
+namespace {
+
+constexpr int failed = 1;
+constexpr int wrong_call = 2;
+
+/// The one file that includes CLI11, which is slow to compile.
+class CommandLine {
+ public:
+  CommandLine(JobSettings settings, Console& console) : settings_(std::move(settings)), console_(console) {
+    settings_.on_progress = [&](std::string_view phase, double done) { console.progress(phase, done); };
+    settings_.on_note = [&](const std::string& text) { console.message(text.empty() ? "" : printable(text) + "\n"); };
+    app_.set_version_flag("--version", "millrace 0.1.0");
+    app_.require_subcommand(1);
+    app_.footer(
+        "Examples:\n"
+        "  millrace convert statement.xml -o statement.csv\n"
+        "  millrace run my-factory load_orders -p day=2024-05-01\n"
+        "  millrace preview my-factory load_orders --at flat");
+    add_convert();
+    add_run();
+    add_preview();
+  }
+
+  int run(std::vector<std::string> arguments) {
+    try {
+      std::ranges::reverse(arguments);
+      app_.parse(arguments);
+      return 0;
+    } catch (const CLI::ParseError& error) {
+      std::ostringstream help;
+      std::ostringstream complaint;
+      const int status = app_.exit(error, help, complaint);
+      console_.result(help.str());
+      console_.message(complaint.str());
+      return status == 0 ? 0 : wrong_call;
+    } catch (const Error& error) {
+      console_.error(error.diagnostic());
+      return error.diagnostic().code == "bad-call" ? wrong_call : failed;
+    } catch (const std::bad_alloc&) {
+      console_.error(Error("out-of-memory", "memory ran out").hint("lower --threads or --memory").diagnostic());
+    } catch (const std::exception& error) {
+      console_.error(
+          Error("internal", "{}", error.what()).hint("this is a fault in millrace; please report it").diagnostic());
+    }
+    return failed;
+  }
+
+ private:
+  CLI::App& add_command(const std::string& name, const std::string& description, const std::string& examples) {
+    CLI::App& command = *app_.add_subcommand(name, description);
+    command.footer("Examples:\n" + examples);
+    command.option_defaults()->group("Shared");
+    command.add_option("--threads", settings_.resources.threads, "By default, all cores")->check(CLI::Range(1, 1024));
+    command
+        .add_option("--memory", settings_.resources.memory_bytes, "Such as 512MB; by default, half of the machine's")
+        ->transform(CLI::AsSizeValue(false).description(""))
+        ->type_name("SIZE");
+    command.add_flag("--skip-bad-files", settings_.skip_bad_files,
+                     "Leave out the files that cannot be read, and list them");
+    command.add_flag("--json", console_.json, "Report as JSON on standard output");
+    command.option_defaults()->group("Options");
+    return command;
+  }
+
+  static void add_repeated(CLI::App& command, const std::string& flag, std::vector<std::string>& values,
+                           const std::string& form, const std::string& description) {
+    command
+        .add_option_function<std::string>(
+            flag, [&](const std::string& value) { values.push_back(value); }, description)
+        ->trigger_on_parse()
+        ->type_name(form);
+  }
+
+  void add_convert() {
+    CLI::App& command = add_command("convert", "Turn nested or flat files into one table",
+                                    "  millrace convert statement.xml -o statement.csv\n"
+                                    "  millrace convert 'in/*.xml' --record /report/sales/sale -o sales.parquet\n"
+                                    "  millrace convert orders.json --unroll lines -o -\n"
+                                    "  millrace convert users.csv --split colors=, -o colors.csv");
+    ConvertRequest& request = convert_;
+    command.add_option("INPUT", request.inputs, "Files, folders or patterns; - is standard input")->required();
+    command.add_option("-o,--output", request.output, "Its extension picks the format; - is standard output")
+        ->required();
+
+    command.option_defaults()->group("Rows and columns");
+    command.add_option("--record", request.record, "The records, by local names from the root")->type_name("PATH");
+    add_repeated(command, "--unroll", request.unrolls, "COLUMN", "Give a row per item of this list");
+    add_repeated(command, "--split", request.splits, "COLUMN=SEP", "Give a row per part of this text");
+    command.add_flag("--cross", request.cross, "Allow every combination of lists that lie side by side");
+    command.add_flag("--tables", request.tables, "Write each list as a child table, with keys");
+    add_repeated(command, "--drop", request.drops, "COLUMN", "Leave out this column and all below it");
+    add_repeated(command, "--type", request.types, "COLUMN=TYPE", "Give a column this type");
+    command.add_option("--file-column", request.file_column, "Add a column with each row's file")->type_name("NAME");
+    command.add_option("--save-schema", request.save_schema, "Pin the records, columns and types in this file");
+    command.add_option("--schema", request.schema, "Use a pinned schema; a new field is an error")
+        ->excludes("--record");
+
+    command.option_defaults()->group("Input");
+    command.add_option("--from", request.input_format, "The format, if the name and the content mislead")
+        ->check(CLI::IsMember({"xml", "json", "jsonl", "csv", "tsv", "parquet"}));
+    command.add_option("--encoding", request.encoding, "Such as Shift_JIS or windows-1252");
+    add_repeated(command, "--null", request.null_texts, "TEXT", "Text that stands for null");
+    command.add_option("--delimiter", request.delimiter, "By default, a comma, semicolon, tab or bar is found");
+    command.add_option("--skip-lines", request.skip_lines, "Lines above the header")->check(CLI::NonNegativeNumber);
+    command.add_option("--skip-footer", request.skip_footer, "Lines at the end that are not data")
+        ->check(CLI::NonNegativeNumber);
+    command.add_flag("--no-header", request.no_header, "The first line is data");
+
+    command.option_defaults()->group("Output");
+    command.add_option("--to", request.output_format, "The format, as an extension: csv, tsv, json, jsonl, parquet");
+    command.add_option("--output-encoding", request.output_encoding, "A character that it lacks is an error");
+    command.add_flag("--bom", request.byte_order_mark, "Start with a byte-order mark, as Excel expects");
+    add_repeated(command, "--partition-by", request.partition_by, "COLUMN",
+                 "Make the output a folder of COLUMN=value folders");
+    command.callback([&] {
+      console_.results_are_taken = request.output == "-";
+      console_.report({convert_files(request, settings_)});
+    });
+  }
+
+  void add_factory_options(CLI::App& command, const std::string& name, const std::string& description) {
+    command.add_option("FACTORY", factory_.factory, "A folder in Data Factory's Git layout")->required();
+    command.add_option(name, factory_.name, description)->required();
+    add_repeated(command, "-p,--parameter", factory_.parameters, "KEY=VALUE", "Set a parameter to a plain value");
+    command.add_option("--data", factory_.data, "The folder that stands in for the stores; by default FACTORY/data")
+        ->type_name("DIR");
+    add_repeated(command, "--connect", factory_.connections, "SERVICE=URL", "Bind a linked service to another folder");
+  }
+
+  void add_run() {
+    CLI::App& command = add_command("run", "Run a data flow, or a pipeline of them",
+                                    "  millrace run examples/split-rows colors\n"
+                                    "  millrace run my-factory load_orders -p day=2024-05-01 --connect lake=/mnt/lake");
+    add_factory_options(command, "NAME", "A data flow or a pipeline");
+    command.callback([&] { run_command(factory_, settings_, console_); });
+  }
+
+  void add_preview() {
+    CLI::App& command = add_command("preview", "Show the rows and types at one step of a flow; write nothing",
+                                    "  millrace preview examples/split-rows colors --at listed");
+    add_factory_options(command, "FLOW", "A data flow");
+    command.add_option("--at", factory_.step, "A stream's name; by default, the last step")->type_name("STEP");
+    command.add_option("--rows", factory_.rows, "How many rows to show; by default 20")->check(CLI::NonNegativeNumber);
+    command.callback([&] { preview_command(factory_, settings_, console_); });
+  }
+
+  JobSettings settings_;
+  Console& console_;
+  CLI::App app_{"Runs Data Factory flows on one machine, and turns nested XML and JSON into flat tables.", "millrace"};
+  ConvertRequest convert_;
+  FactoryRequest factory_;
+};
+
+}  // namespace
+
+int run_command_line(std::vector<std::string> arguments, JobSettings settings, Console& console) {
+  return CommandLine(std::move(settings), console).run(std::move(arguments));
+}
+
+}  // namespace millrace

@@ -1,0 +1,124 @@
+#include "cli/console.h"
+
+#include <ostream>
+
+#include "base/text.h"
+#include "types/type_names.h"
+
+namespace millrace {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int bar_width = 30;
+
+struct Totals {
+  std::int64_t rows_in = 0;
+  std::int64_t rows_out = 0;
+  std::int64_t became_null = 0;
+};
+
+Totals totals_of(const std::vector<JobReport>& reports) {
+  Totals totals;
+  for (const JobReport& report : reports) {
+    for (const RowCount& source : report.counts.sources) totals.rows_in += source.rows;
+    for (const RowCount& sink : report.counts.sinks) totals.rows_out += sink.rows;
+    for (const auto& [column, loss] : report.counts.losses) totals.became_null += loss.lost;
+  }
+  return totals;
+}
+
+std::string counted(std::int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+Json report_json(const std::vector<JobReport>& reports, double seconds) {
+  const Totals totals = totals_of(reports);
+  Json json{{"status", "ok"},
+            {"rows_in", totals.rows_in},
+            {"rows_out", totals.rows_out},
+            {"became_null", totals.became_null},
+            {"seconds", seconds}};
+  for (const char* list : {"sources", "sinks", "null_columns", "skipped_files", "diagnostics"})
+    json[list] = Json::array();
+  for (const JobReport& report : reports) {
+    for (const auto& [name, rows] : report.counts.sources) json["sources"].push_back({{"name", name}, {"rows", rows}});
+    for (const auto& [name, rows] : report.counts.sinks) json["sinks"].push_back({{"name", name}, {"rows", rows}});
+    for (const auto& [column, loss] : report.counts.losses) {
+      json["null_columns"].push_back(
+          {{"column", column}, {"values", loss.lost}, {"first", loss.first_lost}, {"file", loss.first_lost_in}});
+    }
+    for (const Diagnostic& skipped : report.skipped_files) json["skipped_files"].push_back(skipped.to_json());
+    for (const Diagnostic& warning : report.warnings) json["diagnostics"].push_back(warning.to_json());
+  }
+  return json;
+}
+
+std::string details(const JobReport& report) {
+  std::string text;
+  for (const Diagnostic& warning : report.warnings) text += warning.to_text();
+  if (!report.skipped_files.empty())
+    text += fmt::format("left out {}:\n", counted(std::ssize(report.skipped_files), "bad file"));
+  for (Diagnostic skipped : report.skipped_files) {
+    skipped.hint.clear();
+    text += "  " + skipped.to_text();
+  }
+  for (const auto& [column, loss] : report.counts.losses) {
+    text += printable(fmt::format("{}: {} did not convert to {}; the first is `{}` in {}", column,
+                                  counted(loss.lost, "value"), type_name(*loss.type), loss.first_lost,
+                                  loss.first_lost_in)) +
+            "\n";
+  }
+  for (const auto& [name, rows] : report.counts.sinks) {
+    if (report.counts.sinks.size() > 1) text += fmt::format("{}: {}\n", printable(name), counted(rows, "row"));
+  }
+  return text;
+}
+
+}  // namespace
+
+Console::Console(std::ostream& results, std::ostream& messages, bool is_terminal)
+    : results_(results), messages_(messages), is_terminal_(is_terminal), next_bar_(start_ + 500ms) {}
+
+void Console::clear_bar() {
+  if (std::exchange(has_bar_, false)) messages_ << "\r\x1B[K";
+}
+
+void Console::result(std::string_view text) {
+  clear_bar();
+  (results_are_taken ? messages_ : results_) << text << std::flush;
+}
+
+void Console::result_json(const Json& value) {
+  result(value.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n");
+}
+
+void Console::message(std::string_view text) {
+  clear_bar();
+  messages_ << text << std::flush;
+}
+
+void Console::error(const Diagnostic& diagnostic) {
+  message(diagnostic.to_text());
+  if (json) result_json({{"status", "error"}, {"diagnostics", {diagnostic.to_json()}}});
+}
+
+void Console::progress(std::string_view phase, double done) {
+  if (!is_terminal_ || Clock::now() < next_bar_) return;
+  next_bar_ = Clock::now() + 100ms;
+  has_bar_ = true;
+  const int filled = std::clamp(static_cast<int>(done * bar_width), 0, bar_width);
+  messages_ << fmt::format("\r{:9} [{:<{}}] {:3.0f}%", phase, std::string(filled, '#'), bar_width, 100 * done)
+            << std::flush;
+}
+
+void Console::report(const std::vector<JobReport>& reports) {
+  const double seconds = std::chrono::duration<double>(Clock::now() - start_).count();
+  if (json) return result_json(report_json(reports, seconds));
+  for (const JobReport& report : reports) message(details(report));
+  const Totals totals = totals_of(reports);
+  message(fmt::format("{} in, {} out, {} became null, {:.2f} s\n", counted(totals.rows_in, "row"),
+                      counted(totals.rows_out, "row"), counted(totals.became_null, "value"), seconds));
+}
+
+}  // namespace millrace

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+
+#include "plan/plan.h"
+#include "stores/staging.h"
+
+namespace millrace {
+
+/// Writes a sink's files into `staging`. All three arguments outlive the writer.
+std::unique_ptr<TableWriter> open_file_sink(const Sink& sink, Staging& staging, const Resources& resources);
+
+/// As Hive and Spark spell it, so that any text is one harmless part of a path.
+std::string escape_path_segment(std::string_view text);
+
+/// One follow-up that runs them all.
+FollowUp all_of(std::vector<FollowUp> follow_ups);
+
+}  // namespace millrace

@@ -1,0 +1,47 @@
+#include "engine/row_store.h"
+
+#include "engine/spill_file.h"
+#include "types/take.h"
+
+namespace millrace {
+
+struct RowStore::Entry : Prepared {
+  Batch batch;
+  std::optional<SpillFile::Block> spilled;
+};
+
+RowStore::RowStore(std::int64_t memory_bytes, const Resources& resources)
+    : room_(memory_bytes), work_directory_(resources.work_directory) {}
+
+RowStore::~RowStore() = default;
+
+std::unique_ptr<TableWriter::Prepared> RowStore::prepare(const Batch& batch) const {
+  auto entry = std::make_unique<Entry>();
+  entry->batch = batch;
+  entry->bytes = bytes_of(batch);
+  return entry;
+}
+
+FollowUp RowStore::append(std::unique_ptr<Prepared> prepared) {
+  const auto entry = entries_.emplace_back(static_cast<Entry*>(prepared.release()));
+  if ((room_ -= entry->bytes) >= 0) return {};
+  if (!file_) file_ = std::make_shared<SpillFile>(work_directory_);
+  return [entry, file = file_] { entry->spilled = file->write(std::exchange(entry->batch, {})); };
+}
+
+Batch RowStore::read(std::size_t index) const {
+  const Entry& entry = *entries_[index];
+  return entry.spilled ? file_->read(*entry.spilled) : entry.batch;
+}
+
+std::unique_ptr<FileReader> read_stores(const std::vector<const RowStore*>& stores) {
+  std::vector<std::pair<const RowStore*, std::size_t>> batches;
+  for (const RowStore* store : stores) {
+    for (std::size_t index = 0; index < store->size(); ++index) batches.emplace_back(store, index);
+  }
+  return numbered_morsels(batches.size(), [batches](std::size_t number, const BatchHandler& emit) {
+    emit(batches[number].first->read(batches[number].second));
+  });
+}
+
+}  // namespace millrace

@@ -1,0 +1,177 @@
+#include "formats/input_format.h"
+
+#include "base/text.h"
+#include "formats/delimited/reader.h"
+#include "formats/json/json_reader.h"
+#include "formats/parquet/reader.h"
+#include "formats/xml/xml_reader.h"
+#include "formats/xml/xml_survey.h"
+#include "types/common_type.h"
+
+namespace millrace {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(InputFormat::Kind, {{InputFormat::Kind::delimited, "delimited"},
+                                                 {InputFormat::Kind::xml, "xml"},
+                                                 {InputFormat::Kind::json, "json"},
+                                                 {InputFormat::Kind::parquet, "parquet"}})
+
+namespace {
+
+using Kind = InputFormat::Kind;
+
+constexpr std::int64_t usual_compression_ratio = 8;
+
+/// A file with no morsels: opening it was the work, and `on_close` keeps the result in file order.
+class OpenedOnly : public FileReader {
+ public:
+  explicit OpenedOnly(std::function<void()> on_close) : on_close_(std::move(on_close)) {}
+  std::unique_ptr<Morsel> next() override { return nullptr; }
+  void close() override { on_close_(); }
+
+ private:
+  std::function<void()> on_close_;
+};
+
+class TypeSurvey : public ScanConsumer {
+ public:
+  TypeSurvey(std::vector<TypeEvidence>& total, const SurveyOptions& options)
+      : total_(total), options_(options), own_(total.size(), TypeEvidence(options.doubles)) {}
+
+  void consume(std::size_t /*file*/, Batch batch) override {
+    for (std::size_t column = 0; column < batch.columns.size(); ++column) {
+      if (batch.columns[column]->type_id() != arrow::Type::STRING) continue;
+      const auto& texts = static_cast<const arrow::StringArray&>(*batch.columns[column]);
+      for (std::int64_t row = 0; row < batch.rows && !own_[column].is_text(); ++row) {
+        if (texts.IsValid(row) && !options_.is_null(texts.GetView(row))) own_[column].observe(texts.GetView(row));
+      }
+    }
+  }
+  FollowUp flush() override {
+    for (std::size_t column = 0; column < own_.size(); ++column) total_[column].merge(own_[column]);
+    return {};
+  }
+
+ private:
+  std::vector<TypeEvidence>& total_;
+  const SurveyOptions& options_;
+  std::vector<TypeEvidence> own_;
+};
+
+arrow::FieldVector columns_of(const InputFormat& format, const InputFile& file, const Resources& resources) {
+  if (format.kind == Kind::parquet) return read_parquet_schema(file, resources)->fields();
+  arrow::FieldVector columns;
+  for (const std::string& name : read_delimited_header(file, format.delimited, resources)) {
+    columns.push_back(arrow::field(name, arrow::utf8()));
+  }
+  return columns;
+}
+
+}  // namespace
+
+void to_json(Json& json, const InputFormat& format) {
+  json = {{"kind", format.kind}, {"delimited", format.delimited}, {"xml", format.xml}};
+}
+
+void from_json(const Json& json, InputFormat& format) {
+  format = {json.at("kind"), json.at("delimited"), json.at("xml")};
+}
+
+std::unique_ptr<FileReader> open_reader(const InputFormat& format, const SourceFile& file, const Layout& layout,
+                                        const Resources& resources) {
+  if (format.kind == Kind::xml) {
+    return open_xml(open_xml_text(file.input, format.xml, resources), layout, file.outline, resources);
+  }
+  if (format.kind == Kind::json) {
+    return open_json(open_text(file.input, format.delimited.encoding, resources), layout, file.outline, resources);
+  }
+  std::vector<std::string> wanted;
+  for (const Field& field : layout.row.fields) {
+    if (field.needed) wanted.push_back(field.key);
+  }
+  return format.kind == Kind::parquet ? open_parquet(file.input, wanted, resources)
+                                      : open_delimited(file.input, format.delimited, wanted, resources);
+}
+
+FileScan scan_of(const SourceFiles& files) {
+  FileScan scan;
+  for (const SourceFile& file : files) {
+    scan.sizes.push_back(file.input.stored.size * (file.input.compression.empty() ? 1 : usual_compression_ratio));
+  }
+  return scan;
+}
+
+void scan_and_drop_bad_files(FileScan scan, SourceFiles& files, const ScanWatcher& watcher,
+                             const Resources& resources) {
+  std::vector<bool> bad(files.size());
+  if (watcher.on_bad_file) {
+    scan.on_bad_file = [&](std::size_t file, Error error) {
+      bad[file] = true;
+      watcher.on_bad_file(error.has_place() ? error : error.in_file(files[file].input.name()));
+    };
+  }
+  if (watcher.on_progress) scan.on_progress = [&](double done) { return watcher.on_progress(done), true; };
+  scan.run(resources);
+  SourceFiles good;
+  for (std::size_t file = 0; file < files.size(); ++file) {
+    if (!bad[file]) good.push_back(std::move(files[file]));
+  }
+  if (good.empty() && !files.empty()) throw Error("no-good-files", "every input file is bad");
+  files = std::move(good);
+}
+
+Shape survey_documents(const InputFormat& format, SourceFiles& files, const SurveyOptions& options,
+                       const ScanWatcher& watcher, const Resources& resources) {
+  Shape shape;
+  FileScan scan = scan_of(files);
+  scan.open = [&](std::size_t index) {
+    SourceFile& file = files[index];
+    const SurveyHandler keep = [&](const Shape& found, std::shared_ptr<const Outline> outline) {
+      shape.merge(found);
+      file.outline = std::move(outline);
+      file.is_blank = found.top().values_within() == 0;
+    };
+    return format.kind == Kind::xml
+               ? open_xml_survey(open_xml_text(file.input, format.xml, resources), options, resources, keep)
+               : open_json_survey(open_text(file.input, format.delimited.encoding, resources), options, resources,
+                                  keep);
+  };
+  scan_and_drop_bad_files(std::move(scan), files, watcher, resources);
+  return shape;
+}
+
+std::vector<Field> flat_fields(const InputFormat& format, SourceFiles& files, const ScanWatcher& watcher,
+                               const Resources& resources) {
+  std::vector<Field> fields;
+  std::unordered_map<std::string, std::size_t> positions;
+  const auto add = [&](const arrow::FieldVector& columns) {
+    std::set<std::string> in_file;
+    for (const auto& column : columns) {
+      const std::string& name = column->name();
+      const bool folds = format.delimited.ignore_name_case && in_file.insert(ascii_lower(name)).second;
+      const auto [entry, is_new] = positions.try_emplace(folds ? ascii_lower(name) : " " + name, fields.size());
+      if (is_new) fields.push_back({.name = name, .role = Field::Role::child, .key = name, .type = column->type()});
+      TypePtr& type = fields[entry->second].type;
+      if (!type->Equals(column->type())) type = type_that_holds(type, column->type());
+    }
+  };
+  FileScan scan = scan_of(files);
+  scan.open = [&](std::size_t file) {
+    return std::make_unique<OpenedOnly>(
+        [&, columns = columns_of(format, files[file].input, resources)] { add(columns); });
+  };
+  scan_and_drop_bad_files(std::move(scan), files, {.on_bad_file = watcher.on_bad_file}, resources);
+  return fields;
+}
+
+std::vector<TypeEvidence> survey_flat_types(const InputFormat& format, SourceFiles& files, const Layout& layout,
+                                            const SurveyOptions& options, const ScanWatcher& watcher,
+                                            const Resources& resources) {
+  std::vector<TypeEvidence> evidence(std::ranges::count_if(layout.row.fields, &Field::needed));
+  FileScan scan = scan_of(files);
+  scan.open = [&](std::size_t file) { return open_reader(format, files[file], layout, resources); };
+  scan.make_consumer = [&](bool /*in_turn*/) { return std::make_unique<TypeSurvey>(evidence, options); };
+  scan_and_drop_bad_files(std::move(scan), files, watcher, resources);
+  return evidence;
+}
+
+}  // namespace millrace

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "formats/delimited/options.h"
+#include "formats/documents/shape.h"
+#include "formats/file_reader.h"
+#include "formats/file_scan.h"
+#include "formats/input_file.h"
+#include "formats/xml/xml_text.h"
+
+namespace millrace {
+
+/// How a source's files are read.
+struct InputFormat {
+  enum class Kind : std::uint8_t { delimited, xml, json, parquet };
+
+  Kind kind = Kind::delimited;
+  DelimitedOptions delimited;  ///< Its `encoding` applies to JSON too.
+  XmlOptions xml;
+
+  bool has_documents() const { return kind == Kind::xml || kind == Kind::json; }
+};
+
+void to_json(Json& json, const InputFormat& format);
+void from_json(const Json& json, InputFormat& format);
+
+struct SourceFile {
+  InputFile input;
+  /// The file's value for each column that comes of its path. They follow the columns that are read.
+  std::vector<std::optional<std::string>> labels;
+  /// What a survey learnt, if there was one.
+  std::shared_ptr<const Outline> outline;
+  bool is_blank = false;  ///< A document with no value in it.
+};
+
+using SourceFiles = std::vector<SourceFile>;
+
+/// Values from text formats are still text. Documents give a column for each field of the row, and flat files one for
+/// each field that is needed.
+std::unique_ptr<FileReader> open_reader(const InputFormat& format, const SourceFile& file, const Layout& layout,
+                                        const Resources& resources);
+
+/// A scan that knows the files' sizes.
+FileScan scan_of(const SourceFiles& files);
+
+/// How a pass over files reports to the user.
+struct ScanWatcher {
+  /// If set, a bad file is reported here and left out.
+  std::function<void(const Error& error)> on_bad_file;
+  std::function<void(double done)> on_progress;
+};
+
+/// Runs a scan that writes nothing, and takes the bad files out of `files` if the watcher allows them.
+void scan_and_drop_bad_files(FileScan scan, SourceFiles& files, const ScanWatcher& watcher, const Resources& resources);
+
+/// Reads all of each XML or JSON file to learn what it holds, and keeps its outline for the next pass.
+Shape survey_documents(const InputFormat& format, SourceFiles& files, const SurveyOptions& options,
+                       const ScanWatcher& watcher, const Resources& resources);
+
+/// The columns of delimited or Parquet files, joined by name in first-seen order. Where Parquet files disagree on a
+/// column's type, it is one that holds them all.
+std::vector<Field> flat_fields(const InputFormat& format, SourceFiles& files, const ScanWatcher& watcher,
+                               const Resources& resources);
+
+/// Reads delimited files to learn the type of each field that is needed.
+std::vector<TypeEvidence> survey_flat_types(const InputFormat& format, SourceFiles& files, const Layout& layout,
+                                            const SurveyOptions& options, const ScanWatcher& watcher,
+                                            const Resources& resources);
+
+}  // namespace millrace

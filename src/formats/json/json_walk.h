@@ -1,0 +1,95 @@
+#pragma once
+
+#include <simdjson.h>
+
+#include <deque>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "formats/json/json_piece.h"
+
+namespace millrace {
+
+using JsonType = simdjson::ondemand::json_type;
+
+/// The keys of the objects at one path. Objects mostly repeat their keys' order, so the next is tried first.
+template <class Target>
+class KeyCache {
+ public:
+  /// `bind` makes the target of a key that is new. `cursor` starts at 0 for each object.
+  template <class Bind>
+  Target& find(simdjson::ondemand::field& member, std::size_t& cursor, const Bind& bind) {
+    const std::string_view written = member.escaped_key();
+    if (cursor >= keys_.size() || keys_[cursor].first != written) {
+      const auto [entry, is_new] = positions_.try_emplace(std::string(written), keys_.size());
+      if (is_new) keys_.emplace_back(entry->first, bind(std::string(member.unescaped_key().value())));
+      cursor = entry->second;
+    }
+    return *keys_[cursor++].second;
+  }
+
+ private:
+  std::vector<std::pair<std::string_view, Target*>> keys_;
+  std::unordered_map<std::string, std::size_t> positions_;
+};
+
+inline bool is_json_number(std::string_view token) {
+  const char* at = token.data() + (token.starts_with('-') ? 1 : 0);
+  const char* const end = token.data() + token.size();
+  const auto skip_digits = [&] {
+    const char* const first = at;
+    while (at < end && *at >= '0' && *at <= '9') ++at;
+    return at > first;
+  };
+  const auto skip = [&](char one, char other) { return at < end && (*at == one || *at == other) && ++at != nullptr; };
+  if (!skip('0', '0') && !skip_digits()) return false;
+  if (skip('.', '.') && !skip_digits()) return false;
+  if (skip('e', 'E') && (skip('+', '-'), !skip_digits())) return false;
+  return at == end;
+}
+
+/// A number, boolean or null as it is written, so that no digit is lost.
+template <class Value>
+std::string_view literal_of(Value& value) {
+  std::string_view token = value.raw_json_token();
+  while (!token.empty() && static_cast<unsigned char>(token.back()) <= ' ') token.remove_suffix(1);
+  if (!is_json_number(token) && token != "true" && token != "false" && token != "null") {
+    throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
+  }
+  return token;
+}
+
+/// Calls `visit(value, in_array)` for each document in the piece, or for each item of one that is an array.
+/// Gives its errors their line.
+template <class Visit>
+void for_each_json_row(const JsonPiece& piece, const Visit& visit) {
+  namespace ondemand = simdjson::ondemand;
+  const std::string_view text = piece.text();
+  if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) return;
+  ondemand::parser parser;
+  parser.threaded = false;
+  try {
+    ondemand::document_stream documents = parser.iterate_many(text.data(), text.size(), text.size() + 1);
+    for (ondemand::document_reference document : documents) {
+      try {
+        if (document.type() != JsonType::array) {
+          visit(document, false);
+          continue;
+        }
+        for (ondemand::value item : document.get_array()) visit(item, true);
+      } catch (const Error& error) {
+        const char* at = text.data() + text.size();
+        std::ignore = document.current_location().get(at);
+        // The parser has moved on to the next token, which may be on a later line.
+        piece.fail_at(text.data() + text.find_last_not_of(" \t\r\n", std::max<std::ptrdiff_t>(at - text.data(), 1) - 1),
+                      error);
+      }
+    }
+    if (documents.truncated_bytes() > 0) piece.fail_as_malformed();
+  } catch (const simdjson::simdjson_error&) {
+    piece.fail_as_malformed();
+  }
+}
+
+}  // namespace millrace

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "formats/documents/outline.h"
+#include "formats/file_reader.h"
+#include "formats/xml/xml_text.h"
+
+namespace millrace {
+
+/// Reads a document as one row, or as a row for each slice that `layout` allows. `outline` is from a survey, if there
+/// was one. `layout` and `resources` outlive the reader.
+std::unique_ptr<FileReader> open_xml(XmlText text, const Layout& layout, std::shared_ptr<const Outline> outline,
+                                     const Resources& resources);
+
+}  // namespace millrace

@@ -1,0 +1,170 @@
+#include <arrow/io/interfaces.h>
+
+#include <algorithm>
+
+#include "engine/file_sink.h"
+#include "functions/binding.h"
+#include "jobs/convert/inputs.h"
+#include "jobs/convert/tables.h"
+#include "script/parser.h"
+#include "transforms/project.h"
+#include "transforms/union.h"
+
+namespace millrace {
+namespace {
+
+OutputFormat output_format(const ConvertRequest& request) {
+  const bool is_named = !request.output_format.empty();
+  auto format = OutputFormat::of_file_name(is_named                ? "." + request.output_format
+                                           : request.output == "-" ? ".csv"
+                                                                   : request.output);
+  if (!format) {
+    throw Error("bad-call", "`{}` names no format", is_named ? request.output_format : request.output)
+        .hint("end the output in .csv, .tsv, .json, .jsonl or .parquet, or pass --to");
+  }
+  format->delimited.encoding = request.output_encoding;
+  format->delimited.byte_order_mark = request.byte_order_mark;
+  format->check();
+  return *format;
+}
+
+/// A schema may have been inferred or pinned with types that this output has no use for.
+void settle_leaves(Field& field, bool typed, bool pinned) {
+  if (field.is_leaf() && !typed) field.type = arrow::utf8();
+  if (field.is_leaf() && pinned && field.check == Field::Check::none) field.check = Field::Check::survives;
+  if (typed) field.json_literal = false;
+  for (Field& child : field.fields) settle_leaves(child, typed, pinned);
+}
+
+Field& leaf_named(TableSchema& schema, const Places& places, const std::string& name, std::string_view flag) {
+  const ColumnPath& path = places.named(name, flag).path;
+  Field* field = path.size() > 1 && schema.record.empty() ? nullptr : &field_at(schema.row, path);
+  if (field != nullptr && field->text_field() != nullptr) field = field->fields.data();
+  if (field == nullptr || !field->is_leaf())
+    throw Error("bad-call", "{} needs a plain column, and `{}` is not one", flag, name);
+  field->json_literal = false;
+  return *field;
+}
+
+void apply_column_flags(TableSchema& schema, const ConvertRequest& request) {
+  const Places places(schema);
+  for (const std::string& argument : request.types) {
+    const auto [name, type_text] = column_and_value(argument, "--type");
+    const script::Node type = script::parse_type({"--type " + name, type_text});
+    Field& field = leaf_named(schema, places, name, "--type");
+    field.type = bind_type(type);
+    field.check = Field::Check::converts;
+    if (!type.children.empty() && type.children.back().kind == script::Kind::string)
+      field.patterns = {type.children.back().text};
+  }
+  for (const std::string& argument : request.splits) {
+    leaf_named(schema, places, column_and_value(argument, "--split").first, "--split").type = arrow::utf8();
+  }
+}
+
+Table join_by_name(Graph& graph, std::vector<Table> tables) {
+  if (tables.size() == 1) return std::move(tables[0]);
+  std::vector<UnionInput> inputs;
+  for (Table& table : tables) {
+    table.project(graph);
+    UnionInput& input = inputs.emplace_back(UnionInput{table.node});
+    for (const Table::Column& column : table.columns) input.columns.push_back({column.name, column.value.type()});
+  }
+  const UnionInput joined = add_union(graph, "inputs", inputs, UnionBy::exact_name);
+  Table table{.node = joined.node};
+  for (const Column& column : joined.columns) {
+    table.columns.push_back({column.name, Expression::column(static_cast<int>(table.types.size()), column.type)});
+    table.types.push_back(column.type);
+  }
+  return table;
+}
+
+/// `out.csv` and `lines` give `out.lines.csv`.
+std::string child_path(const std::string& output, const std::string& table) {
+  const std::size_t name_begin = output.rfind('/') + 1;
+  const auto format = OutputFormat::of_file_name(output);
+  std::size_t dot = output.size();
+  for (auto dots = format ? std::ranges::count(format->extension(), '.') : 0; dots > 0 && dot > name_begin; --dots) {
+    dot = std::max(name_begin, output.rfind('.', dot - 1));
+  }
+  return fmt::format("{}.{}{}", output.substr(0, dot), escape_path_segment(table), output.substr(dot));
+}
+
+void partition(Table& table, Sink& sink, const ConvertRequest& request) {
+  for (const std::string& key : request.partition_by) {
+    const auto column = table.columns.begin() + static_cast<std::ptrdiff_t>(table.position_of(key, "--partition-by"));
+    std::rotate(column, column + 1, table.columns.end());
+  }
+  sink.keys = request.partition_by;
+  sink.split = Sink::Split::key_folders;
+  sink.folder = request.output;
+  sink.file_names = {"part-00000" + sink.format.extension()};
+  // The output is replaced, so an earlier run's partitions must not be taken for this one's.
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(request.output, absent)) {
+    const bool is_partition = entry.path().filename().string().starts_with(escape_path_segment(sink.keys[0]) + "=");
+    if (is_partition && entry.is_directory()) sink.cleared_folders.push_back(entry.path().string());
+  }
+}
+
+void add_sink(Graph& graph, Table table, const OutputFormat& format, const ConvertRequest& request) {
+  const std::string path = table.name.empty() ? request.output : child_path(request.output, table.name);
+  Sink sink{.name = path, .format = format, .file_names = {path}};
+  if (table.name.empty() && !request.partition_by.empty()) partition(table, sink, request);
+  if (table.columns.size() <= sink.keys.size()) throw Error("no-columns", "no column is left to write");
+  for (const Table::Column& column : std::span(table.columns).first(table.columns.size() - sink.keys.size())) {
+    const bool is_literal = column.json_literal && column.value.type()->id() == arrow::Type::STRING;
+    sink.columns.push_back({.name = column.name, .type = column.value.type(), .json_literal = is_literal});
+  }
+  table.project(graph);
+  graph.add(table.node, std::move(sink));
+}
+
+}  // namespace
+
+std::pair<std::string, std::string> column_and_value(const std::string& argument, std::string_view flag) {
+  const std::size_t equals = argument.find('=');
+  if (equals == std::string::npos || equals + 1 == argument.size()) {
+    throw Error("bad-call", "{} takes COLUMN=VALUE, not `{}`", flag, argument);
+  }
+  return {argument.substr(0, equals), argument.substr(equals + 1)};
+}
+
+JobReport convert_files(const ConvertRequest& request, const JobSettings& settings) {
+  JobReport report;
+  const ScanWatcher watcher = watcher_for(settings, report);
+  const OutputFormat format = output_format(request);
+  if (request.output == "-" && (request.tables || !request.partition_by.empty())) {
+    throw Error("bad-call", "--tables and --partition-by write several files, so they need a path with -o");
+  }
+  std::vector<Source> sources = convert_sources(request, watcher, settings.resources);
+  if (sources.size() > 1 && (request.tables || !request.schema.empty() || !request.save_schema.empty())) {
+    throw Error("bad-call", "--tables, --schema and --save-schema need inputs of one format");
+  }
+
+  const bool typed = format.kind == OutputFormat::Kind::parquet;
+  const bool pinned = !request.schema.empty();
+  Staging staging;
+  Graph graph;
+  std::vector<Table> records;
+  std::vector<Table> children;
+  for (Source& source : sources) {
+    TableSchema schema =
+        pinned ? load_pinned_schema(request.schema, source, watcher, settings.resources)
+               : infer_schema(source, request, typed || !request.save_schema.empty(), watcher, settings, report);
+    apply_column_flags(schema, request);
+    if (!request.save_schema.empty())
+      check(staging.create(request.save_schema)->Write(pin_schema(schema, source.format.kind)));
+    if (source.format.kind != InputFormat::Kind::parquet) settle_leaves(schema.row, typed, pinned);
+    apply_column_flags(schema, request);
+    children = add_tables(graph, std::move(source), schema, Places(schema), request);
+    records.push_back(std::move(children.front()));
+    children.erase(children.begin());
+  }
+  add_sink(graph, join_by_name(graph, std::move(records)), format, request);
+  for (Table& child : children) add_sink(graph, std::move(child), format, request);
+  run_and_publish(graph.to_plan(settings.resources), staging, {}, settings, report);
+  return report;
+}
+
+}  // namespace millrace

@@ -1,0 +1,93 @@
+#include "jobs/convert/inputs.h"
+
+#include <algorithm>
+
+#include "stores/inputs.h"
+
+namespace millrace {
+namespace {
+
+using Kind = InputFormat::Kind;
+
+std::optional<Kind> kind_named(const std::string& name) {
+  static const std::map<std::string, Kind> kinds{
+      {"csv", Kind::delimited}, {"tsv", Kind::delimited}, {"psv", Kind::delimited}, {"xml", Kind::xml},
+      {"json", Kind::json},     {"jsonl", Kind::json},    {"ndjson", Kind::json},   {"parquet", Kind::parquet},
+  };
+  const auto found = kinds.find(name);
+  return found == kinds.end() ? std::nullopt : std::optional(found->second);
+}
+
+/// XML alone goes by dozens of extensions, and standard input by none.
+Kind kind_by_content(const InputFile& file, const ConvertRequest& request, const Resources& resources) {
+  RawBuffer<char> bytes;
+  open_text(file, request.encoding, resources)->read(0, 4096, bytes);
+  const std::string_view head = view_of(bytes);
+  if (head.starts_with("PAR1")) return Kind::parquet;
+  if (head.starts_with("PK\3\4") || head.starts_with("\xD0\xCF\x11\xE0")) {
+    throw Error("unsupported", "the file is a workbook or an archive, not text")
+        .in_file(file.name())
+        .hint("save it as CSV, or name a zip archive `.zip`");
+  }
+  const std::size_t first = head.find_first_not_of(xml_space);
+  const char mark = first == std::string_view::npos ? ' ' : head[first];
+  if (mark == '<') return Kind::xml;
+  return mark == '{' || mark == '[' ? Kind::json : Kind::delimited;
+}
+
+InputFormat format_of(Kind kind, const ConvertRequest& request) {
+  InputFormat format{.kind = kind, .xml = {.encoding = request.encoding}};
+  DelimitedOptions& options = format.delimited;
+  options.encoding = request.encoding;
+  options.header = !request.no_header;
+  options.skip_footer = request.skip_footer;
+  options.skip_lines = request.skip_lines.value_or(0);
+  options.detect_skip_lines = !request.skip_lines && options.header;
+  options.delimiter = request.delimiter == "\\t" || request.delimiter == "tab" ? "\t" : request.delimiter.value_or(",");
+  options.detect_delimiter = !request.delimiter;
+  return format;
+}
+
+bool is_same_file(const std::string& left, const std::string& right) {
+  std::error_code absent;
+  return std::filesystem::equivalent(left, right, absent);
+}
+
+}  // namespace
+
+std::vector<Source> convert_sources(const ConvertRequest& request, const ScanWatcher& watcher,
+                                    const Resources& resources) {
+  std::vector<Source> sources;
+  const auto add = [&](const InputFile& file) {
+    std::optional<Kind> kind =
+        kind_named(request.input_format.empty() ? file.format_extension() : request.input_format);
+    if (!kind) kind = kind_by_content(file, request, resources);
+    if (sources.empty() || sources.back().format.kind != *kind) {
+      sources.push_back({.name = sources.empty() ? "input" : fmt::format("input {}", sources.size() + 1),
+                         .format = format_of(*kind, request)});
+    }
+    sources.back().files.push_back({file});
+  };
+  if (std::ranges::count(request.inputs, "-") > 0) {
+    if (request.inputs.size() > 1) throw Error("bad-call", "standard input cannot be joined with other inputs");
+    add(standard_input(resources));
+    return sources;
+  }
+  for (const StoredFile& stored : expand_inputs(request.inputs)) {
+    if (is_same_file(stored.path, request.output)) {
+      throw Error("output-is-input", "the output would replace this input")
+          .in_file(stored.name)
+          .hint("write to another file or folder");
+    }
+    try {
+      for (const InputFile& file : input_files_of(stored)) add(file);
+    } catch (const Error& error) {
+      if (!watcher.on_bad_file) throw;
+      watcher.on_bad_file(error);
+    }
+  }
+  if (sources.empty()) throw Error("no-files", "the inputs hold no file to read");
+  return sources;
+}
+
+}  // namespace millrace

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/documents/shape.h"
+
+namespace millrace {
+
+struct RecordChoice {
+  /// From the root to the record. Paths that differ only in their namespaces have been made one.
+  std::vector<ShapeNode*> path;
+  std::string explanation;
+  /// The root stands for roots of several names.
+  bool has_many_roots = false;
+  std::vector<std::string> other_roots;
+};
+
+/// Finds the records that `wanted` names. If it is empty: the outermost repeating path that holds the most values.
+RecordChoice choose_records(Shape& shape, const std::string& wanted, bool is_json);
+
+}  // namespace millrace

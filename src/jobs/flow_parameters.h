@@ -1,0 +1,12 @@
+#pragma once
+
+#include "factory/flow_calls.h"
+#include "functions/binding.h"
+
+namespace millrace {
+
+/// Gives each parameter of a flow its value: the calling activity's expression, else the plain value of `-p`, else
+/// its default.
+FlowContext flow_context(const script::Script& script, const FlowCall& call, GivenParameters& given);
+
+}  // namespace millrace

@@ -1,0 +1,39 @@
+#include "jobs/job.h"
+
+#include <algorithm>
+
+#include "engine/file_sink.h"
+
+namespace millrace {
+
+ScanWatcher watcher_for(const JobSettings& settings, JobReport& report) {
+  ScanWatcher watcher{.on_progress = [&](double done) { settings.on_progress("surveying", done); }};
+  if (settings.skip_bad_files) {
+    watcher.on_bad_file = [&](const Error& error) {
+      if (std::ranges::count(report.skipped_files, error.diagnostic().file, &Diagnostic::file) > 0) return;
+      report.skipped_files.push_back(error.as_warning());
+    };
+  }
+  return watcher;
+}
+
+void run_and_publish(Plan plan, Staging& staging, const SourceCleanup& cleanup, const JobSettings& settings,
+                     JobReport& report) {
+  const Resources& resources = settings.resources;
+  plan = settings.rewrite_plan(std::move(plan));
+  if (settings.skip_bad_files) drop_bad_files(plan, watcher_for(settings, report), resources);
+  const RunHooks hooks{
+      .open_sink = [&](const Sink& sink) { return open_file_sink(sink, staging, resources); },
+      .on_progress = [&](double done) { return settings.on_progress("running", done), true; },
+  };
+  report.counts = run_plan(plan, hooks, resources);
+  resources.cancellation->check();
+  staging.commit(cleanup.empty() ? Durability::fast : Durability::durable);
+
+  // A file that was left out has not been loaded.
+  SourceCleanup safe = cleanup;
+  for (const Diagnostic& skipped : report.skipped_files) safe.spare(skipped.file);
+  std::ranges::move(safe.apply(), std::back_inserter(report.warnings));
+}
+
+}  // namespace millrace

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/run.h"
+#include "stores/source_cleanup.h"
+#include "stores/staging.h"
+
+namespace millrace {
+
+/// What every kind of job is given, and how it speaks while it runs.
+struct JobSettings {
+  Resources resources;
+  bool skip_bad_files = false;
+  std::function<void(std::string_view phase, double done)> on_progress = [](std::string_view, double) {};
+  std::function<void(const std::string& text)> on_note = [](const std::string&) {};
+  /// Sends the plan through its JSON form, as a worker would get it.
+  std::function<Plan(Plan)> rewrite_plan = [](Plan plan) { return plan; };
+};
+
+struct JobReport {
+  RunCounts counts;
+  std::vector<Diagnostic> warnings;
+  std::vector<Diagnostic> skipped_files;
+};
+
+/// For the passes that come before the run. Bad files go into `report`, if they may be skipped.
+ScanWatcher watcher_for(const JobSettings& settings, JobReport& report);
+
+/// Runs the plan and publishes all its files, with any already in `staging`. Only then are sources moved or deleted.
+void run_and_publish(Plan plan, Staging& staging, const SourceCleanup& cleanup, const JobSettings& settings,
+                     JobReport& report);
+
+}  // namespace millrace

@@ -1,0 +1,178 @@
+#include "plan/graph.h"
+
+#include <algorithm>
+#include <map>
+
+namespace millrace {
+namespace {
+
+/// Branches that can share one pass over their input, and what they ask of it.
+struct Readers {
+  std::vector<Branch> branches;
+  Demand demand;
+};
+
+void mark_needed(Field& field, const Usage* usage) {
+  field.needed = usage != nullptr;
+  for (int position = 0; Field& child : field.fields) {
+    mark_needed(child, usage == nullptr || field.is_map ? usage : usage->part(position));
+    ++position;
+  }
+}
+
+class Planner {
+ public:
+  Planner(const std::vector<Graph::Node>& nodes, const Resources& resources)
+      : nodes_(nodes), resources_(resources), facts_(nodes.size()) {}
+
+  Plan run() {
+    for (NodeId id = 0; id < nodes_.size(); ++id) {
+      const auto* sink = std::get_if<Sink>(&nodes_[id].work);
+      if (sink == nullptr) continue;
+      facts_[id].index = plan_.sinks.size();
+      plan_.sinks.push_back(*sink);
+      visit(id);
+    }
+    // What a blocking step reads depends on what is read of it, so later stages are planned first.
+    for (auto origin = origins_.rbegin(); origin != origins_.rend(); ++origin) add_stages(*origin);
+    std::ranges::reverse(plan_.stages);
+    return std::move(plan_);
+  }
+
+ private:
+  struct Consumer {
+    NodeId node;
+    std::size_t port;
+  };
+  struct Facts {
+    bool visited = false;
+    std::vector<Consumer> consumers;
+    std::vector<std::size_t> origins;  ///< The places in `origins_` of those whose stages reach this node.
+    bool blocks = false;
+    std::size_t index = 0;  ///< Among the plan's sinks or blocking steps.
+    Usage output_usage;
+  };
+
+  template <class Kind>
+  const Kind* step_of(NodeId id) const {
+    const auto* step = std::get_if<StepPtr>(&nodes_[id].work);
+    return step == nullptr ? nullptr : dynamic_cast<const Kind*>(step->get());
+  }
+
+  void visit(NodeId id) {
+    Facts& facts = facts_[id];
+    if (std::exchange(facts.visited, true)) return;
+    for (std::size_t port = 0; const NodeId input : nodes_[id].inputs) {
+      visit(input);
+      facts_[input].consumers.push_back({id, port++});
+      std::ranges::copy(facts_[input].origins, std::back_inserter(facts.origins));
+    }
+    if (const auto* step = step_of<BlockingStep>(id)) {
+      const bool in_order = std::ranges::adjacent_find(facts.origins, std::greater_equal()) == facts.origins.end();
+      facts.blocks = !step->only_concatenates() || !in_order;
+    }
+    if (facts.blocks) {
+      facts.index = plan_.blocking_steps.size();
+      plan_.blocking_steps.push_back({nodes_[id].name, std::get<StepPtr>(nodes_[id].work), nodes_[id].inputs.size()});
+    }
+    if (facts.blocks || nodes_[id].inputs.empty()) {
+      facts.origins = {origins_.size()};
+      origins_.push_back(id);
+    }
+  }
+
+  void add_stages(NodeId origin) {
+    const auto* source = std::get_if<Source>(&nodes_[origin].work);
+    slicing_ = source != nullptr && source->format.has_documents() && !source->limit &&
+               std::ranges::any_of(scan_of(source->files).sizes,
+                                   [&](std::int64_t size) { return !is_small_document(size, resources_); });
+    for (auto& [path, readers] : group(readers_of(origin), [](const Demand& demand) { return demand; })) {
+      Stage& stage = plan_.stages.emplace_back(Stage{.branches = std::move(readers.branches)});
+      if (source == nullptr) {
+        stage.blocking_step = facts_[origin].index;
+        facts_[origin].output_usage = readers.demand.usage;
+        continue;
+      }
+      Source& own = stage.source.emplace(*source);
+      mark_needed(own.layout.row, &readers.demand.usage);
+      own.layout.sliced = path;
+      own.layout.whole_for = readers.demand.whole_for;
+      if (own.records.empty() && source->format.has_documents()) own.records = readers.demand.unrolled;
+    }
+  }
+
+  /// Joins the readers that, seen through `upstream`, let documents be sliced in the same way.
+  template <class Upstream>
+  std::map<ColumnPath, Readers> group(std::vector<Readers> all, const Upstream& upstream) const {
+    std::map<ColumnPath, Readers> groups;
+    for (Readers& readers : all) {
+      const Demand seen = upstream(readers.demand);
+      const auto [entry, is_new] = groups.try_emplace(slicing_ ? seen.unrolled : ColumnPath());
+      Readers& joined = entry->second;
+      std::ranges::move(readers.branches, std::back_inserter(joined.branches));
+      joined.demand.usage.add({}, readers.demand.usage);
+      if (is_new) joined.demand = {joined.demand.usage, seen.unrolled, seen.whole_for};
+    }
+    return groups;
+  }
+
+  std::vector<Readers> readers_of(NodeId id) const {
+    std::vector<Readers> all;
+    for (const Consumer& consumer : facts_[id].consumers) std::ranges::move(through(consumer), std::back_inserter(all));
+    return all;
+  }
+
+  std::vector<Readers> through(Consumer consumer) const {
+    const Graph::Node& node = nodes_[consumer.node];
+    const Facts& facts = facts_[consumer.node];
+    if (std::holds_alternative<Sink>(node.work)) {
+      return {{{{.name = node.name, .sink = facts.index}}, {Usage::everything(), {}, node.name}}};
+    }
+    if (facts.blocks) {
+      const Usage usage = step_of<BlockingStep>(consumer.node)->usage(consumer.port, facts.output_usage);
+      return {{{{.name = node.name, .blocking_step = facts.index, .port = consumer.port}}, {usage, {}, node.name}}};
+    }
+    const auto* step = step_of<RowStep>(consumer.node);
+    if (step == nullptr) return readers_of(consumer.node);
+    const auto upstream = [&](const Demand& wanted) {
+      Demand demand = step->demand(wanted);
+      demand.whole_for = wanted.unrolled.empty() ? wanted.whole_for : node.name;
+      return demand;
+    };
+    std::vector<Readers> result;
+    for (auto& [path, readers] : group(readers_of(consumer.node), upstream)) {
+      const StepPtr narrowed = step->narrowed(readers.demand.usage);
+      Branch branch{node.name, narrowed ? narrowed : std::get<StepPtr>(node.work), consumer.node,
+                    std::move(readers.branches)};
+      readers.demand.usage = step->demand({readers.demand.usage}).usage;
+      result.push_back({{std::move(branch)}, std::move(readers.demand)});
+    }
+    return result;
+  }
+
+  const std::vector<Graph::Node>& nodes_;
+  const Resources& resources_;
+  std::vector<Facts> facts_;
+  std::vector<NodeId> origins_;  ///< The sources and blocking steps, in the order of their stages.
+  bool slicing_ = false;
+  Plan plan_;
+};
+
+}  // namespace
+
+NodeId Graph::push(Node node) {
+  nodes_.push_back(std::move(node));
+  return nodes_.size() - 1;
+}
+
+NodeId Graph::add(Source source) { return push({source.name, {}, std::move(source)}); }
+
+NodeId Graph::add(std::string name, std::vector<NodeId> inputs, StepPtr step) {
+  return push({std::move(name), std::move(inputs), std::move(step)});
+}
+
+NodeId Graph::add(NodeId input, Sink sink) { return push({sink.name, {input}, std::move(sink)}); }
+
+Plan Graph::to_plan(const Resources& resources) const { return Planner(nodes_, resources).run(); }
+
+}  // namespace millrace

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "plan/plan.h"
+
+namespace millrace {
+
+using NodeId = std::size_t;
+
+/// Bound steps and how they feed each other, before they are cut into stages.
+class Graph {
+ public:
+  struct Node {
+    std::string name;
+    std::vector<NodeId> inputs;
+    std::variant<Source, StepPtr, Sink> work;
+  };
+
+  NodeId add(Source source);
+  NodeId add(std::string name, std::vector<NodeId> inputs, StepPtr step);
+  /// Sources are read in the order in which the sinks, as added, need them.
+  NodeId add(NodeId input, Sink sink);
+
+  Source& source(NodeId node) { return std::get<Source>(nodes_[node].work); }
+
+  /// Leaves out what no sink needs, down to single fields, and lets large documents be read in slices.
+  Plan to_plan(const Resources& resources) const;
+
+ private:
+  NodeId push(Node node);
+
+  std::vector<Node> nodes_;
+};
+
+}  // namespace millrace

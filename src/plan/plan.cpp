@@ -1,0 +1,117 @@
+#include "plan/plan.h"
+
+namespace millrace {
+
+NLOHMANN_JSON_SERIALIZE_ENUM(Sink::Split, {{Sink::Split::none, "none"},
+                                           {Sink::Split::round_robin, "round robin"},
+                                           {Sink::Split::hash, "hash"},
+                                           {Sink::Split::key_folders, "key folders"},
+                                           {Sink::Split::file_column, "file column"},
+                                           {Sink::Split::folder_column, "folder column"}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sink, name, format, columns, keys, split, root, folder, file_names, marks_success,
+                                   cleared_folders)
+
+namespace {
+
+Json source_to_json(const Source& source) {
+  Json files = Json::array();
+  for (const SourceFile& file : source.files) {
+    Json labels = Json::array();
+    for (const auto& label : file.labels) labels.push_back(label ? Json(*label) : Json());
+    files.push_back({{"path", file.input.stored.path},
+                     {"name", file.input.stored.name},
+                     {"size", file.input.stored.size},
+                     {"compression", file.input.compression},
+                     {"entry", file.input.entry},
+                     {"labels", labels}});
+  }
+  return {{"name", source.name},      {"format", source.format}, {"files", files},
+          {"layout", source.layout},  {"labels", source.labels}, {"limit", source.limit.value_or(-1)},
+          {"records", source.records}};
+}
+
+Source source_from_json(const Json& json) {
+  Source source{.name = json.at("name"), .format = json.at("format"), .layout = json.at("layout")};
+  json.at("labels").get_to(source.labels);
+  json.at("records").get_to(source.records);
+  if (json.at("limit") >= 0) source.limit = json["limit"].get<std::int64_t>();
+  for (const Json& entry : json.at("files")) {
+    SourceFile& file = source.files.emplace_back();
+    file.input.stored = {entry.at("path"), entry.at("name"), entry.at("size")};
+    file.input.compression = entry.at("compression");
+    file.input.entry = entry.at("entry");
+    for (const Json& label : entry.at("labels")) {
+      file.labels.push_back(label.is_null() ? std::nullopt : std::optional(label.get<std::string>()));
+    }
+  }
+  return source;
+}
+
+Json branches_to_json(const std::vector<Branch>& branches) {
+  Json list = Json::array();
+  for (const Branch& branch : branches) {
+    Json& json = list.emplace_back(Json{{"name", branch.name}});
+    if (branch.step) {
+      json.update({{"node", branch.node}, {"does", branch.step->to_json()}, {"next", branches_to_json(branch.next)}});
+    } else if (branch.sink) {
+      json["sink"] = *branch.sink;
+    } else {
+      json.update({{"blocking_step", branch.blocking_step}, {"port", branch.port}});
+    }
+  }
+  return list;
+}
+
+std::vector<Branch> branches_from_json(const Json& list, const Plan::StepLoader& load_step) {
+  std::vector<Branch> branches;
+  for (const Json& json : list) {
+    Branch& branch = branches.emplace_back(Branch{.name = json.at("name")});
+    if (json.contains("does")) {
+      branch.step = load_step(json["does"]);
+      branch.node = json.at("node");
+      branch.next = branches_from_json(json.at("next"), load_step);
+    } else if (json.contains("sink")) {
+      branch.sink = json["sink"].get<std::size_t>();
+    } else {
+      branch.blocking_step = json.at("blocking_step");
+      branch.port = json.at("port");
+    }
+  }
+  return branches;
+}
+
+}  // namespace
+
+Json Plan::to_json() const {
+  Json json{{"stages", Json::array()}, {"blocking_steps", Json::array()}, {"sinks", sinks}};
+  for (const Stage& stage : stages) {
+    Json& entry = json["stages"].emplace_back();
+    if (stage.source) {
+      entry["source"] = source_to_json(*stage.source);
+    } else {
+      entry["blocking_step"] = stage.blocking_step;
+    }
+    entry["branches"] = branches_to_json(stage.branches);
+  }
+  for (const Blocking& blocking : blocking_steps) {
+    json["blocking_steps"].push_back(
+        {{"name", blocking.name}, {"does", blocking.step->to_json()}, {"ports", blocking.ports}});
+  }
+  return json;
+}
+
+Plan Plan::from_json(const Json& json, const StepLoader& load_step) {
+  Plan plan;
+  json.at("sinks").get_to(plan.sinks);
+  for (const Json& entry : json.at("stages")) {
+    Stage& stage = plan.stages.emplace_back(Stage{.branches = branches_from_json(entry.at("branches"), load_step)});
+    if (entry.contains("source")) stage.source = source_from_json(entry["source"]);
+    stage.blocking_step = entry.value("blocking_step", 0U);
+  }
+  for (const Json& entry : json.at("blocking_steps")) {
+    plan.blocking_steps.push_back({entry.at("name"), load_step(entry.at("does")), entry.at("ports")});
+  }
+  return plan;
+}
+
+}  // namespace millrace

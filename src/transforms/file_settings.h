@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+
+#include "formats/input_format.h"
+#include "formats/output_format.h"
+#include "stores/folder.h"
+#include "transforms/binder.h"
+
+namespace millrace {
+
+/// The options that say where a source's or sink's files are and what is in them.
+OptionList file_options();
+
+/// It differs from run to run, as Data Factory's does, so that a run adds to a folder.
+std::string part_file_name(std::int64_t part, const OutputFormat& format, const FlowContext& run);
+
+/// A source's or sink's dataset, with the script's options laid over it.
+class FileSettings {
+ public:
+  explicit FileSettings(Binding& binding);
+
+  const Folder& container() const { return container_; }
+  const Location& location() const { return location_; }
+  std::string null_text() const { return text("nullValue", "nullValue").value_or(""); }
+  /// Empty if none is named.
+  std::string compression() const;
+
+  InputFormat input_format() const;
+  OutputFormat output_format() const;
+
+ private:
+  std::optional<std::string> text(std::string_view option, const std::string& property) const;
+  DelimitedOptions delimited_options() const;
+
+  const Arguments& arguments_;
+  Json properties_ = Json::object();
+  std::string format_;
+  Location location_;
+  Folder container_{""};
+};
+
+}  // namespace millrace

@@ -1,0 +1,131 @@
+#include "transforms/mapping.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "transforms/patterns.h"
+#include "transforms/project.h"
+
+namespace millrace {
+namespace {
+
+using script::Kind;
+using script::Node;
+
+struct Mapped {
+  std::string name;
+  Expression value;
+  Span span;
+  bool by_rule = false;
+};
+
+/// The dotted path that a mapping reads, or its text if it computes something.
+std::string describe(const Mapped& mapped, const Stream& input) {
+  const auto path = mapped.value.as_path();
+  if (!path) return std::string(mapped.span.text());
+  std::string text = input.columns[path->front()].name;
+  TypePtr type = input.columns[path->front()].type;
+  for (const int position : std::span(*path).subspan(1)) {
+    const auto& field = struct_within(type)->field(position);
+    text += "." + field->name();
+    type = field->type();
+  }
+  return text;
+}
+
+std::vector<Mapped> expand(Binding& binding, const Stream& input) {
+  std::vector<Mapped> mappings;
+  const Node* clause = binding.arguments.clause("mapColumn");
+  if (clause == nullptr || clause->children.empty()) {
+    for (std::size_t position = 0; position < input.columns.size(); ++position) {
+      const Column& column = input.columns[position];
+      if (!column.hidden) mappings.push_back({column.name, input.column(position), binding.arguments.span(), true});
+    }
+    return mappings;
+  }
+  const Scope scope = binding.scope(input);
+  for (const Node& entry : clause->children) {
+    if (ColumnPattern::is_pattern(entry)) {
+      for (auto& result : ColumnPattern(entry, scope).apply())
+        mappings.push_back({result.name, result.value, entry.span, true});
+    } else if (entry.kind == Kind::assignment) {
+      mappings.push_back({assigned_name(entry, scope), bind_expression(entry.children[1], scope), entry.span});
+    } else if (entry.kind == Kind::column || entry.kind == Kind::field) {
+      mappings.push_back({entry.text, bind_expression(entry, scope), entry.span});
+    } else {
+      throw Error("bad-mapping", "a mapping is `column`, `name = column` or a rule").at(entry.span);
+    }
+  }
+  return mappings;
+}
+
+void skip_duplicate_inputs(std::vector<Mapped>& mappings, const Stream& input) {
+  std::set<ColumnPath> paths;
+  std::set<std::string> names;
+  std::erase_if(mappings, [&](const Mapped& mapped) {
+    const auto path = mapped.value.as_path();
+    if (!path) return false;
+    const bool repeats_name = path->size() == 1 && !names.insert(input.columns[path->front()].name).second;
+    return !paths.insert(*path).second || (repeats_name && mapped.by_rule);
+  });
+}
+
+void settle_duplicate_outputs(std::vector<Mapped>& mappings, Binding& binding, const Stream& input) {
+  const bool skips = binding.arguments.flag("skipDuplicateMapOutputs");
+  std::map<std::string, std::string> sources;
+  std::erase_if(mappings, [&](const Mapped& mapped) {
+    const std::string source = describe(mapped, input);
+    // Names that differ in case are different columns in a file; a rule that carries both over must not lose one.
+    const auto [first, is_new] =
+        sources.try_emplace(mapped.by_rule || !skips ? mapped.name : ascii_lower(mapped.name), source);
+    if (is_new) return false;
+    Error clash("name-clash", "`{}` and `{}` both map to `{}`", first->second, source, mapped.name);
+    clash.at(mapped.span);
+    if (!skips) throw clash.hint("give them different names; in a deep rule, `$0` is the whole path");
+    if (first->second != source) binding.warn(clash.note("the first is kept, as skipDuplicateMapOutputs asks"));
+    return true;
+  });
+}
+
+}  // namespace
+
+OptionList mapping_options() {
+  return {
+      {"mapColumn", Option::Kind::clause, "Fixed mappings and rules, in output order. Without it, every column."},
+      {"skipDuplicateMapInputs", Option::Kind::boolean, "A column that is mapped twice keeps its first mapping.",
+       false},
+      {"skipDuplicateMapOutputs", Option::Kind::boolean,
+       "Of two outputs with one name, keep the first and warn; else fail.", false},
+  };
+}
+
+Stream bind_mapping(Binding& binding, const Stream& input) {
+  std::vector<Mapped> mappings = expand(binding, input);
+  if (binding.arguments.flag("skipDuplicateMapInputs")) skip_duplicate_inputs(mappings, input);
+  settle_duplicate_outputs(mappings, binding, input);
+
+  Columns columns;
+  std::vector<Projected> outputs;
+  bool passes_drift = false;
+  for (const Mapped& mapped : mappings) {
+    const auto path = mapped.value.as_path();
+    Column& column = columns.emplace_back(path ? input.columns[path->front()] : Column{.origin = binding.name()});
+    if (column.name != mapped.name) column.streams.clear();
+    column.name = mapped.name;
+    column.type = mapped.value.type();
+    column.drifted = column.drifted && mapped.by_rule;
+    outputs.push_back({mapped.value});
+    passes_drift = passes_drift || mapped.by_rule || struct_within(column.type) != nullptr;
+  }
+  for (std::size_t position = 0; position < input.columns.size(); ++position) {
+    if (!input.columns[position].hidden) continue;
+    columns.push_back(input.columns[position]);
+    outputs.push_back({input.column(position)});
+  }
+  Stream result = binding.then(input, project_step(input.types(), std::move(outputs)));
+  result.columns = std::move(columns);
+  if (!passes_drift) result.may_drift.clear();
+  return result;
+}
+
+}  // namespace millrace

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/documents/shape.h"
+#include "script/syntax.h"
+
+namespace millrace {
+
+/// The patterns for dates and timestamps that do not declare their own.
+struct DefaultPatterns {
+  TextPatterns dates;
+  TextPatterns timestamps;
+};
+
+/// The fields that `name as type, ...` declares. In XML, `_value_` is an element's text.
+std::vector<Field> declared_fields(const std::vector<script::Node>& declarations, const DefaultPatterns& patterns,
+                                   bool is_xml);
+
+/// Adds to `field` whatever the documents hold at `node` and it lacks, named as Data Factory names it.
+/// With no `types`, new leaves are strings.
+void add_drifted_fields(Field& field, const ShapeNode& node, const Layout& layout, const TypePreference* types);
+
+}  // namespace millrace

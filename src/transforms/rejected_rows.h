@@ -1,0 +1,12 @@
+#pragma once
+
+#include "transforms/binder.h"
+
+namespace millrace {
+
+OptionList rejected_row_options();
+
+/// Logs the rows that failed an assertion, if the sink asks for that, and returns the rows that it is to write.
+Stream bind_rejected_rows(Binding& binding, const Stream& input);
+
+}  // namespace millrace

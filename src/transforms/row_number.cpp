@@ -1,0 +1,50 @@
+#include "transforms/row_number.h"
+
+#include "types/raw_buffer.h"
+
+namespace millrace {
+namespace {
+
+class RowNumberStep : public RowStep {
+ public:
+  RowNumberStep(int columns, std::int64_t start, std::int64_t increment)
+      : columns_(columns), start_(start), increment_(increment) {}
+
+  bool counts_rows() const override { return true; }
+
+  void apply(Batch batch, std::int64_t first_row, const BatchHandler& emit) const override {
+    RawBuffer<std::uint64_t> numbers;  // Unsigned, so that they wrap as Java's do.
+    for (std::int64_t row = 0; row < batch.rows; ++row) {
+      numbers.push_back(start_ + (static_cast<std::uint64_t>(first_row + row) * increment_));
+    }
+    batch.columns.push_back(std::make_shared<arrow::Int64Array>(batch.rows, numbers.finish()));
+    emit(std::move(batch));
+  }
+
+  Demand demand(const Demand& wanted) const override {
+    Demand demand{wanted.usage};
+    demand.usage.parts.erase(columns_);
+    return demand;
+  }
+
+  Json to_json() const override {
+    return {{"step", "row number"}, {"columns", columns_}, {"start", start_}, {"increment", increment_}};
+  }
+
+ private:
+  int columns_;
+  std::int64_t start_;
+  std::int64_t increment_;
+};
+
+}  // namespace
+
+StepPtr row_number_step(int columns, std::int64_t start, std::int64_t increment) {
+  return std::make_shared<RowNumberStep>(columns, start, increment);
+}
+
+StepPtr load_row_number_step(const Json& json) {
+  return row_number_step(json.at("columns"), json.at("start"), json.at("increment"));
+}
+
+}  // namespace millrace

@@ -1,0 +1,198 @@
+#include <algorithm>
+
+#include "base/text.h"
+#include "transforms/projection.h"
+#include "transforms/registry.h"
+#include "transforms/source_files.h"
+#include "types/type_names.h"
+
+namespace millrace {
+namespace {
+
+using Format = InputFormat::Kind;
+
+class SourceBinder {
+ public:
+  explicit SourceBinder(Binding& binding)
+      : binding_(binding), arguments_(binding.arguments), environment_(binding.environment), settings_(binding) {}
+
+  void bind() {
+    binding_.expect_only_options();
+    source_.name = binding_.name();
+    bind_format();
+    bind_source_files(binding_, settings_, source_);
+    bind_projection();
+    const std::size_t declared = fields().size();
+    source_.format.has_documents() ? fit_documents() : fit_flat_files();
+
+    Stream stream;
+    for (const Field& field : fields()) {
+      stream.columns.push_back(
+          {field.name, field.to_arrow()->type(), {}, source_.name, stream.columns.size() >= declared});
+    }
+    for (const Field& label : source_.labels) stream.columns.push_back({label.name, label.type, {}, source_.name});
+    stream.node = binding_.flow.graph.add(std::move(source_));
+    if (trusts_projection_) stream.may_drift.insert(stream.node);
+    binding_.output(std::move(stream));
+  }
+
+ private:
+  std::vector<Field>& fields() { return source_.layout.row.fields; }
+  bool allows_drift() const { return arguments_.flag("allowSchemaDrift") || !has_projection_; }
+
+  void bind_format() {
+    InputFormat& format = source_.format = settings_.input_format();
+    format.delimited.skip_lines = arguments_.value("skipLines");
+    format.xml.namespaces = arguments_.flag("namespaces");
+    const std::string validation = arguments_.text("validationMode");
+    if (validation != "none" && validation != "dtd" && validation != "xsd") {
+      throw Error("bad-option", "`validationMode` is none, dtd or xsd").at(arguments_.span("validationMode"));
+    }
+    format.xml.validation = validation == "dtd"   ? XmlValidation::dtd
+                            : validation == "xsd" ? XmlValidation::xsd
+                                                  : XmlValidation::none;
+    for (const auto& [uri, prefix] : arguments_.value("namespacePrefixes").items()) {
+      source_.layout.namespace_prefixes[uri] = prefix;
+    }
+    if (format.kind == Format::xml && !settings_.null_text().empty())
+      source_.layout.null_texts = {settings_.null_text()};
+    if (arguments_.given("limit") && arguments_.value("limit") >= 0)
+      source_.limit = arguments_.value("limit").get<std::int64_t>();
+  }
+
+  void bind_projection() {
+    const script::Node* output = arguments_.clause("output");
+    has_projection_ = output != nullptr && !output->children.empty();
+    if (!has_projection_) return;
+    const DefaultPatterns patterns{arguments_.texts("dateFormats"), arguments_.texts("timestampFormats")};
+    fields() = declared_fields(output->children, patterns, source_.format.kind == Format::xml);
+    // An imported projection lists the columns that come of a file's path, and gives their types.
+    for (Field& label : source_.labels) {
+      const auto declared = std::ranges::find(fields(), label.name, &Field::name);
+      if (declared == fields().end()) continue;
+      label = *declared;
+      fields().erase(declared);
+    }
+  }
+
+  TypePreference preference() const {
+    const bool is_json = source_.format.kind == Format::json;
+    return {.narrow_integers = !is_json && arguments_.text("preferredIntegralType") != "long",
+            .doubles = !arguments_.text("preferredFractionalType").starts_with("decimal"),
+            .dates = source_.format.kind == Format::delimited};
+  }
+
+  void fit_documents() {
+    const bool validates = arguments_.flag("validateSchema") && !source_.files.empty();
+    if (has_projection_ && !validates && !environment_.surveyed.contains(source_.name)) {
+      trusts_projection_ = allows_drift();
+      return;
+    }
+    const bool is_json = source_.format.kind == Format::json;
+    const bool typed = is_json || arguments_.flag("inferDriftedColumnTypes");
+    const SurveyOptions options{typed, true, source_.layout.null_texts};
+    Shape shape =
+        survey_documents(source_.format, source_.files, options, environment_.watcher, environment_.resources);
+    const ShapeNode& row = is_json ? shape.child(shape.top(), {}) : shape.top();
+    if (validates) {
+      std::set<const Field*> found;
+      for (const ShapeNode* child : row.children) found.insert(source_.layout.find(source_.layout.row, child->name));
+      for (const Field& field : fields()) {
+        if (!found.contains(&field)) report_missing(field);
+      }
+    }
+    const TypePreference types = preference();
+    if (allows_drift()) add_drifted_fields(source_.layout.row, row, source_.layout, typed ? &types : nullptr);
+  }
+
+  void fit_flat_files() {
+    std::vector<Field> found = flat_fields(source_.format, source_.files, environment_.watcher, environment_.resources);
+    const bool by_position = source_.format.kind == Format::delimited && !source_.format.delimited.header;
+    for (std::size_t position = 0; Field& field : fields()) {
+      if (by_position) field.key = fmt::format("Column_{}", ++position);
+      auto match = std::ranges::find(found, field.key, &Field::key);
+      if (match == found.end()) {
+        match =
+            std::ranges::find_if(found, [&](const Field& other) { return equal_ignoring_case(other.key, field.key); });
+      }
+      // A flat file holds a nested value whole, so it is converted whole.
+      field = {.name = field.name, .key = field.key, .type = field.to_arrow()->type(), .patterns = field.patterns};
+      if (match != found.end()) {
+        field.key = match->key;
+        keep_precision(field, *match);
+        found.erase(match);
+      } else if (!source_.files.empty()) {
+        report_missing(field);
+      }
+    }
+    if (!allows_drift() || found.empty()) return;
+    if (source_.format.kind == Format::delimited && arguments_.flag("inferDriftedColumnTypes")) {
+      const Layout drifted{.row = {.fields = found}};
+      const auto evidence = survey_flat_types(source_.format, source_.files, drifted, {true, true},
+                                              environment_.watcher, environment_.resources);
+      for (std::size_t column = 0; column < found.size(); ++column)
+        found[column].type = evidence[column].type(preference());
+    }
+    std::ranges::move(found, std::back_inserter(fields()));
+  }
+
+  /// A script has one name for all timestamps; the file's own unit and zone stay until an expression computes with
+  /// them.
+  static void keep_precision(Field& declared, const Field& stored) {
+    if (declared.type->id() == arrow::Type::TIMESTAMP && stored.type->id() == arrow::Type::TIMESTAMP)
+      declared.type = stored.type;
+  }
+
+  void report_missing(const Field& field) const {
+    Error missing("missing-column", "no file of source `{}` has the column `{}`", source_.name, field.name);
+    missing.at(arguments_.span());
+    if (arguments_.flag("validateSchema")) throw missing.note("validateSchema is true");
+    binding_.warn(missing.note("it is null on every row"));
+  }
+
+  Binding& binding_;
+  const Arguments& arguments_;
+  FlowEnvironment& environment_;
+  FileSettings settings_;
+  Source source_;
+  bool has_projection_ = false;
+  bool trusts_projection_ = false;
+};
+
+}  // namespace
+
+Transformation source_transformation() {
+  using enum Option::Kind;
+  const OptionList own{
+      {"output", clause, "The projection. Without one, the schema comes from all of the files."},
+      {"allowSchemaDrift", boolean, "Also reads the columns and fields that the projection lacks.", false},
+      {"validateSchema", boolean, "Fails if no file has a declared column.", false},
+      {"inferDriftedColumnTypes", boolean, "Gives a drifted column a type if every value survives in it.", false},
+      {"preferredIntegralType", text, "`long` keeps detected integers wide."},
+      {"preferredFractionalType", text, "`decimal` keeps detected fractions exact."},
+      {"dateFormats", texts, "Java patterns for declared dates, tried in order."},
+      {"timestampFormats", texts, "The same, for timestamps."},
+      {"limit", integer, "Reads at most this many rows."},
+      {"skipLines", integer, "Delimited text: lines to skip before the header.", 0},
+      {"namespaces", boolean, "XML: false makes prefixes part of names, and `xmlns` an attribute.", true},
+      {"namespacePrefixes", map, "XML: the prefix that stands for each URI in names.", Json::object()},
+      {"validationMode", text, "XML: `none`, `dtd` or `xsd`.", "none"},
+  };
+  // Quoted line breaks are always kept, and JSON's layout is always found. Lenient JSON is a parse error.
+  const OptionList hints = options_of_kind(
+      hint, {"useSchema", "multiLineRow", "documentForm", "singleDocument", "unquotedColumnNames", "hasComments",
+             "asComments", "singleQuoted", "backslashEscape", "mode", "isolationLevel", "batchSize"});
+  const OptionList refused = options_of_kind(unsupported, {"enableCdc", "enableNativeCdc", "skipInitialLoad", "query",
+                                                           "tableName", "versionAsOf", "timestampAsOf"});
+  return {.name = "source",
+          .doc =
+              "Reads a file, the files in a folder, or those that wildcards match, in path order. Files are joined "
+              "by column name. An XML or JSON document is one row, however large.",
+          .example = "source(output(id as integer, day as date 'dd.MM.yyyy'), allowSchemaDrift: true) ~> orders",
+          .options = own + source_file_options() + file_options() + hints + refused,
+          .bind = [](Binding& binding) { SourceBinder(binding).bind(); },
+          .fewest_inputs = 0,
+          .most_inputs = 0};
+}
+
+}  // namespace millrace
