@@ -61,7 +61,9 @@ void OutputFormat::check() const {
 
 std::optional<OutputFormat> OutputFormat::of_file_name(const std::string& name) {
   const std::filesystem::path plain = without_compression_extension(name);
-  const auto* found = std::ranges::find(extensions, ascii_lower(plain.extension().string()), &Extension::text);
+  const std::string lowered = ascii_lower(plain.string());
+  const auto* found =
+      std::ranges::find_if(extensions, [&](const Extension& known) { return lowered.ends_with(known.text); });
   if (found == extensions.end()) return std::nullopt;
   OutputFormat format{.kind = found->kind, .compression = compression_of_file(name)};
   format.delimited.delimiter = found->delimiter;

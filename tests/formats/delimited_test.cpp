@@ -15,7 +15,7 @@ using Row = std::vector<std::optional<std::string>>;
 using Rows = std::vector<Row>;
 constexpr std::nullopt_t null = std::nullopt;
 
-const DelimitedOptions detect = {.detect_delimiter = true, .detect_skip_lines = true};
+const DelimitedOptions detect = {.detect_delimiter = true, .detect_skip_lines = true, .detect_habits = true};
 
 void add_rows(const Batch& batch, Rows& rows) {
   for (std::int64_t index = 0; index < batch.rows; ++index) {

@@ -129,7 +129,7 @@ TEST(OutputFormat, SurvivesJson) {
   EXPECT_EQ(copy.delimited.delimiter, "\t");
   EXPECT_EQ(copy.delimited.row_delimiter, "\r\n");
   EXPECT_EQ(copy.extension(), ".csv.gz");
-  EXPECT_EQ(Json(*OutputFormat::of_file_name("a.parquet"))["kind"], "parquet");
+  EXPECT_EQ(Json(*OutputFormat::of_file_name(".parquet"))["kind"], "parquet");
 }
 
 }  // namespace

@@ -117,12 +117,10 @@ Layout layout_of(const TextInput& text, DelimitedOptions options, bool tabs_expe
   Layout layout{.dialect = Dialect(options), .quoted_null = options.quoted_null};
   layout.begin = after_lines(text, layout.dialect, options.skip_lines);
   layout.end = before_footer(text, layout.dialect, layout.begin, options.skip_footer);
-  if (detect) {
-    detect_table(text, options, tabs_expected, layout);
-    detect_habits(text, layout);
-  }
+  if (detect) detect_table(text, options, tabs_expected, layout);
+  if (options.detect_habits) detect_habits(text, layout);
   const std::size_t named = name_columns(text, options, layout);
-  if (detect) {
+  if (options.detect_habits) {
     drop_empty_last_rows(text, layout);
     if (options.header) drop_empty_last_columns(text, named, layout);
   }

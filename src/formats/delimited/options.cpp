@@ -20,6 +20,7 @@ void each_option(Options& options, Visit visit) {
   visit("ignore_name_case", options.ignore_name_case);
   visit("detect_delimiter", options.detect_delimiter);
   visit("detect_skip_lines", options.detect_skip_lines);
+  visit("detect_habits", options.detect_habits);
   visit("quote_all", options.quote_all);
   visit("byte_order_mark", options.byte_order_mark);
   visit("header_lines", options.header_lines);

@@ -29,6 +29,7 @@ struct DelimitedOptions {
   /// For `convert`: find these for each file, in place of `delimiter` and `skip_lines`.
   bool detect_delimiter = false;
   bool detect_skip_lines = false;
+  bool detect_habits = false;  ///< For `convert` too; see habits.h.
 
   // Writing.
   bool quote_all = false;

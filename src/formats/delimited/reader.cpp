@@ -114,7 +114,7 @@ class ColumnFiller {
     Error error("extra-fields", "this row has more fields than the {} of the {}", targets_.size(),
                 options.header ? "header" : "first row");
     error.note("field {} is `{}`", index + 1, abbreviated(value));
-    if (options.detect_delimiter || options.detect_skip_lines) {
+    if (options.detect_habits) {
       error.hint("put quotes around a value that holds `{}`, or check --delimiter and --skip-lines",
                  table_.layout.dialect.delimiter);
     } else {

@@ -45,6 +45,7 @@ InputFormat format_of(Kind kind, const ConvertRequest& request) {
   options.detect_skip_lines = !request.skip_lines && options.header;
   options.delimiter = request.delimiter == "\\t" || request.delimiter == "tab" ? "\t" : request.delimiter.value_or(",");
   options.detect_delimiter = !request.delimiter;
+  options.detect_habits = true;
   return format;
 }
 
