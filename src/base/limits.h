@@ -10,6 +10,11 @@ constexpr int nesting_depth = 256;
 constexpr int expression_depth = 1000;
 /// Array items that one expression makes for one batch of rows.
 constexpr std::int64_t batch_items = 100'000'000;
+/// Backtracking for one match of a regular expression.
+constexpr std::uint32_t regex_steps = 50'000'000;
+constexpr std::uint32_t regex_memory_bytes = 64U << 20;
+/// The product of the lengths of two texts given to `levenshtein` or `jaroWinkler`.
+constexpr std::int64_t similarity_steps = 10'000'000'000;
 constexpr std::int64_t value_bytes = std::int64_t{256} << 20;
 /// Entities may expand to this many times the file's size, past the allowance.
 constexpr int entity_amplification = 100;

@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "base/text.h"
+#include "cli/eval_command.h"
 #include "cli/factory_commands.h"
 #include "jobs/convert/request.h"
 
@@ -29,6 +30,7 @@ class CommandLine {
     add_convert();
     add_run();
     add_preview();
+    add_eval();
   }
 
   int run(std::vector<std::string> arguments) {
@@ -154,11 +156,30 @@ class CommandLine {
     command.callback([&] { preview_command(factory_, settings_, console_); });
   }
 
+  void add_eval() {
+    CLI::App& command = add_command("eval", "Print the value of one expression",
+                                    "  millrace eval \"addMonths(toDate('2024-01-31'), 1)\"\n"
+                                    "  millrace eval --json \"split('red,blue', ',')\"\n"
+                                    "  millrace eval --pipeline \"@concat('day=', utcNow('yyyy-MM-dd'))\"");
+    // CLI11 would take an expression such as `-abs(1)` for an option.
+    command.allow_extras();
+    command.add_option("EXPR", eval_.expression, "A data flow expression");
+    command.add_flag("--pipeline", eval_.is_pipeline, "It is in the @ language of pipelines");
+    command.callback([&] {
+      std::vector<std::string> extras = command.remaining();
+      std::erase(extras, "--");
+      if (extras.size() + command.count("EXPR") != 1) throw Error("bad-call", "eval takes one expression, in quotes");
+      if (!extras.empty()) eval_.expression = extras.front();
+      eval_command(eval_, console_);
+    });
+  }
+
   JobSettings settings_;
   Console& console_;
   CLI::App app_{"Runs Data Factory flows on one machine, and turns nested XML and JSON into flat tables.", "millrace"};
   ConvertRequest convert_;
   FactoryRequest factory_;
+  EvalRequest eval_;
 };
 
 }  // namespace

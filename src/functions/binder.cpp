@@ -37,6 +37,10 @@ std::string_view function_of_operator(const script::Node& node) {
                                                                    {"|", "bitwiseOr"},
                                                                    {"&&", "and"},
                                                                    {"||", "or"}};
+  if (node.text == "@") {
+    throw Error("syntax", "a data flow cannot hold a pipeline's `@` expression")
+        .hint("pass its value as a parameter, and write $name");
+  }
   if (node.kind == Kind::unary) return node.text == "-" ? "negate" : "not";
   return binary.at(node.text);
 }

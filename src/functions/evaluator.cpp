@@ -1,5 +1,6 @@
 #include "functions/evaluator.h"
 
+#include <algorithm>
 #include <deque>
 #include <unordered_map>
 
@@ -14,45 +15,51 @@ struct Evaluator::Program {
     for (const Expression& expression : expressions) results.push_back(add(expression.node()));
   }
 
-  const Step* add(const ExpressionNode& node) {
-    const Step*& added = by_node[&node];
+  const Term* add(const ExpressionNode& node) {
+    const Term*& added = by_node[&node];
     if (added != nullptr) return added;
-    Step step{.node = &node, .is_cheap = node.function == nullptr || node.function->has(Function::cheap)};
+    Term term{.node = &node, .is_cheap = node.function == nullptr || node.function->has(Function::cheap)};
     for (const Expression& argument : node.arguments) {
-      step.arguments.push_back(add(argument.node()));
-      step.is_cheap &= step.arguments.back()->is_cheap;
+      term.arguments.push_back(add(argument.node()));
+      term.is_cheap &= term.arguments.back()->is_cheap;
     }
-    const Step*& equal = by_meaning[meaning_of(step)];
-    if (equal == nullptr) equal = &steps.emplace_back(std::move(step));
+    const Term*& equal = by_meaning[meaning_of(term)];
+    if (equal == nullptr) equal = &terms.emplace_back(std::move(term));
     return added = equal;
   }
 
-  /// The same for two steps that always have the same value.
-  static std::string meaning_of(const Step& step) {
-    const ExpressionNode& node = *step.node;
+  /// The same for two terms that always have the same value.
+  static std::string meaning_of(const Term& term) {
+    const ExpressionNode& node = *term.node;
     const bool is_unique = node.function != nullptr && node.function->has(Function::varies);
     std::string meaning =
         fmt::format("{} {} {} {} {}", static_cast<int>(node.kind), node.position, fmt::ptr(node.function),
                     fmt::ptr(is_unique ? &node : nullptr), node.type->fingerprint());
-    for (const Step* argument : step.arguments) meaning += fmt::format(" {}", fmt::ptr(argument));
+    for (const Term* argument : term.arguments) meaning += fmt::format(" {}", fmt::ptr(argument));
     return node.value ? meaning + value_to_json(node.value, Numbers::bare) : meaning;
   }
 
   std::vector<Expression> expressions;
-  std::deque<Step> steps;
-  std::unordered_map<const ExpressionNode*, const Step*> by_node;
-  std::unordered_map<std::string, const Step*> by_meaning;
-  std::vector<const Step*> results;
+  std::deque<Term> terms;
+  std::unordered_map<const ExpressionNode*, const Term*> by_node;
+  std::unordered_map<std::string, const Term*> by_meaning;
+  std::vector<const Term*> results;
 };
 
 Evaluator::Evaluator(std::vector<Expression> expressions)
     : program_(std::make_shared<Program>(std::move(expressions))) {}
 
-std::vector<ArrayPtr> Evaluator::evaluate(const Batch& batch) const {
-  Frame frame(batch);
+bool Evaluator::counts_rows() const {
+  return std::ranges::any_of(program_->terms, [](const Term& term) {
+    return term.node->function != nullptr && term.node->function->has(Function::counts_rows);
+  });
+}
+
+std::vector<ArrayPtr> Evaluator::evaluate(const Batch& batch, std::int64_t first_row) const {
+  Frame frame(batch, first_row);
   std::vector<ArrayPtr> columns;
   columns.reserve(program_->results.size());
-  for (const Step* result : program_->results) columns.push_back(frame.column(*result));
+  for (const Term* result : program_->results) columns.push_back(frame.column(*result));
   return columns;
 }
 

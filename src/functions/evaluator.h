@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <vector>
 
@@ -13,7 +14,10 @@ class Evaluator {
   explicit Evaluator(std::vector<Expression> expressions);
 
   /// One column of `batch.rows` rows for each expression.
-  std::vector<ArrayPtr> evaluate(const Batch& batch) const;
+  std::vector<ArrayPtr> evaluate(const Batch& batch, std::int64_t first_row = 0) const;
+
+  /// Whether `evaluate` must be told how many rows came before the batch, as `nextSequence` and `random` need.
+  bool counts_rows() const;
 
  private:
   struct Program;

@@ -104,7 +104,7 @@ Expression make_call(const Function& function, std::vector<Expression> arguments
                       .position = first_variable,
                       .function = &function,
                       .arguments = std::move(arguments),
-                      .varies = function.has(Function::varies)};
+                      .varies = function.has(Function::varies) || function.has(Function::counts_rows)};
   bool settings_are_known = true;
   for (std::size_t index = 0; function.prepare != nullptr && index < node.arguments.size(); ++index) {
     settings_are_known &= !Signature::of(function).parameter(index).is_setting || is_constant(node.arguments[index]);

@@ -70,46 +70,52 @@ ArrayPtr broadcast(const ArrayPtr& column, std::int64_t rows) {
   return column->length() == rows ? column : take(column, std::vector<std::int32_t>(rows));
 }
 
-void Frame::bind(const Step& call, ArrayPtr first, ArrayPtr second) {
+void Frame::bind(const Term& call, ArrayPtr first, ArrayPtr second) {
   bound_variables_ = variable_pair(call.node->position);
   variables_ = {std::move(first), std::move(second)};
 }
 
-ArrayPtr Frame::column(const Step& step) { return broadcast(value(step), rows_); }
+ArrayPtr Frame::row_numbers() const {
+  if (parent_ != nullptr) return take(parent_->row_numbers(), parent_rows_);
+  std::int64_t next = first_row_;
+  return map_slots({{}, rows_, arrow::int64()}, [&] { return next++; });
+}
 
-ArrayPtr Frame::value(const Step& step) {
-  if (step.node->kind == Kind::constant) return step.node->value;
-  if (const auto found = values_.find(&step); found != values_.end()) return found->second;
-  ArrayPtr result = inherits(step) ? take_unless_constant(parent_->value(step), parent_rows_) : compute(step);
-  return values_[&step] = std::move(result);
+ArrayPtr Frame::column(const Term& term) { return broadcast(value(term), rows_); }
+
+ArrayPtr Frame::value(const Term& term) {
+  if (term.node->kind == Kind::constant) return term.node->value;
+  if (const auto found = values_.find(&term); found != values_.end()) return found->second;
+  ArrayPtr result = inherits(term) ? take_unless_constant(parent_->value(term), parent_rows_) : compute(term);
+  return values_[&term] = std::move(result);
 }
 
 /// Whether to pick rows from the parent's value: it has one, or this is a path into what the parent was given.
-bool Frame::inherits(const Step& step) const {
-  if (parent_ == nullptr || (step.node->free_variables & bound_variables_) != 0) return false;
-  if (step.node->kind == Kind::column || step.node->kind == Kind::variable) return true;
-  if (step.node->kind == Kind::field && inherits(*step.arguments.front())) return true;
-  return parent_->has_value(step) || parent_->inherits(step);
+bool Frame::inherits(const Term& term) const {
+  if (parent_ == nullptr || (term.node->free_variables & bound_variables_) != 0) return false;
+  if (term.node->kind == Kind::column || term.node->kind == Kind::variable) return true;
+  if (term.node->kind == Kind::field && inherits(*term.arguments.front())) return true;
+  return parent_->has_value(term) || parent_->inherits(term);
 }
 
-ArrayPtr Frame::compute(const Step& step) {
-  const ExpressionNode& node = *step.node;
+ArrayPtr Frame::compute(const Term& term) {
+  const ExpressionNode& node = *term.node;
   if (node.kind == Kind::column) return batch_->columns[node.position];
   if (node.kind == Kind::variable) return variables_.at(node.position % 2);
-  if (node.kind == Kind::field) return nested_field(value(*step.arguments.front()), node.position);
+  if (node.kind == Kind::field) return nested_field(value(*term.arguments.front()), node.position);
   if (rows_ == 0) return null_column(node.type, 0);
-  return node.function->lazy != nullptr ? node.function->lazy(*this, step) : call(step);
+  return node.function->lazy != nullptr ? node.function->lazy(*this, term) : call(term);
 }
 
-ArrayPtr Frame::call(const Step& step) {
+ArrayPtr Frame::call(const Term& term) {
   std::vector<ArrayPtr> arguments;
-  for (const Step* argument : step.arguments) {
+  for (const Term* argument : term.arguments) {
     ArrayPtr computed = value(*argument);
     arguments.push_back(computed->type_id() == arrow::Type::NA ? null_column(argument->node->type, 1)
                                                                : std::move(computed));
   }
-  return step.node->kernel ? run(*step.node, std::move(arguments), rows_)
-                           : run_by_settings(*step.node, arguments, rows_);
+  return term.node->kernel ? run(*term.node, std::move(arguments), rows_)
+                           : run_by_settings(*term.node, arguments, rows_);
 }
 
 }  // namespace millrace

@@ -11,7 +11,7 @@ namespace millrace {
 
 class Frame;
 struct Call;
-struct Step;
+struct Term;
 
 /// Who says that an example is right: Data Factory's manual, Spark, on which it runs, or our own decision.
 enum class Basis : std::uint8_t { adf, spark, ours };
@@ -26,9 +26,9 @@ struct Example {
 /// One overload of a function. This feeds the binder, the manual and the tests.
 struct Function {
   /// `name(a: type, b: const type = default, c?: type, more: type...) -> type`.
-  /// `T`, `K` and `V` stand for any one type, `N` for one number type and `I` for one integer type; arguments are
-  /// widened to it. `any` and `number` are left as they are. A `const` parameter is a setting, which `prepare`
-  /// compiles. A `fixed` one must be known before any row is read.
+  /// `T`, `K` and `V` stand for any one type, `N` for one number type, `I` for one integer type and `D` for date or
+  /// timestamp; arguments are widened to it. `any` and `number` are left as they are. A `const` parameter is a setting,
+  /// which `prepare` compiles. A `fixed` one must be known before any row is read.
   std::string_view signature;
   std::string_view doc;
   std::array<Example, 4> examples;
@@ -38,15 +38,16 @@ struct Function {
   /// Sees settings as constants: where one differs from row to row, it is called for each value.
   Kernel (*prepare)(const ExpressionNode& call) = nullptr;
   /// Evaluates its own arguments, on the rows that it chooses.
-  ArrayPtr (*lazy)(Frame&, const Step&) = nullptr;
+  ArrayPtr (*lazy)(Frame&, const Term&) = nullptr;
   /// Gives the expression that the call stands for.
   Expression (*bind)(Call&) = nullptr;
 
   enum Trait : std::uint8_t {
     none = 0,
-    sees_nulls = 1,  ///< A null argument need not make the result null.
-    cheap = 2,       ///< Cannot fail, and costs less than picking out the rows that need it.
-    varies = 4,      ///< Each call gives other values.
+    sees_nulls = 1,   ///< A null argument need not make the result null.
+    cheap = 2,        ///< Cannot fail, and costs less than picking out the rows that need it.
+    varies = 4,       ///< Each call gives other values.
+    counts_rows = 8,  ///< Depends on the place of the row in its stream.
   };
   unsigned traits = none;
 

@@ -12,11 +12,20 @@ const std::vector<FunctionGroup>& function_groups() {
       {"Logic and null", logic_functions()},
       {"Comparison", comparison_functions()},
       {"Arithmetic", arithmetic_functions()},
+      {"Mathematics", mathematics_functions()},
       {"Conversion", conversion_functions()},
       {"Text", text_functions()},
       {"Searching text", text_search_functions()},
+      {"Patterns", pattern_functions()},
+      {"Similarity", similarity_functions()},
+      {"Escapes", escape_functions()},
+      {"Bytes", byte_functions()},
+      {"Hashes", hash_functions()},
+      {"Dates and times", date_functions()},
       {"Arrays, maps and structs", collection_functions()},
-      {"Columns", column_functions()},
+      {"Lambdas", lambda_functions()},
+      {"Columns and row markers", column_functions()},
+      {"Generated values", generator_functions()},
   };
   return groups;
 }

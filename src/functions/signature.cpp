@@ -59,6 +59,7 @@ class TypeVariables {
       return widens_to(type, target) || (narrowing_ && is_number(*type) && is_number(*target));
     }
     if ((wanted.text == "N" && !is_number(*type)) || (wanted.text == "I" && !is_integral(*type))) return false;
+    if (wanted.text == "D" && !is_datetime(*type)) return false;
     TypePtr& known = known_[wanted.text];
     known = known ? common_type(known, type) : type;
     return known != nullptr;
@@ -69,6 +70,7 @@ class TypeVariables {
     if (wanted.kind == Kind::scalar_type) {
       if (wanted.text.size() > 1) return scalar_type_named(wanted.text);
       if (const TypePtr& known = known_[wanted.text]) return known;
+      if (wanted.text == "D") return timestamp_type();
       if (wanted.text == "K") return arrow::utf8();
       return wanted.text == "N" || wanted.text == "I" ? arrow::int32() : arrow::null();
     }

@@ -163,7 +163,8 @@ Node ExpressionParser::binary(int loosest) {
 }
 
 Node ExpressionParser::operand() {
-  if (scanner_.at("-") || scanner_.at("!")) {
+  // Drafts hold pipeline expressions such as `@name`. They parse, and the binder says what is wrong.
+  if (scanner_.at("-") || scanner_.at("!") || (scanner_.at("@") && scanner_.word_length(1) > 0)) {
     const Nesting nesting(*this);
     Node node = start(Kind::unary);
     node.text = scanner_.rest().front();

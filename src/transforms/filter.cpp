@@ -16,8 +16,10 @@ class FilterStep : public RowStep {
         evaluator_({condition}),
         unwanted_(std::move(unwanted)) {}
 
-  void apply(Batch batch, std::int64_t /*first_row*/, const BatchHandler& emit) const override {
-    const ArrayPtr verdicts = evaluator_.evaluate(batch)[0];
+  bool counts_rows() const override { return evaluator_.counts_rows(); }
+
+  void apply(Batch batch, std::int64_t first_row, const BatchHandler& emit) const override {
+    const ArrayPtr verdicts = evaluator_.evaluate(batch, first_row)[0];
     const auto& holds = static_cast<const arrow::BooleanArray&>(*verdicts);
     std::vector<std::int32_t> rows(batch.rows + 1);
     std::size_t kept = 0;

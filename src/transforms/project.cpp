@@ -24,8 +24,10 @@ class ProjectStep : public RowStep {
   ProjectStep(std::vector<TypePtr> input_types, std::vector<Projected> outputs)
       : input_types_(std::move(input_types)), outputs_(std::move(outputs)), evaluator_(values_of(outputs_)) {}
 
-  void apply(Batch batch, std::int64_t /*first_row*/, const BatchHandler& emit) const override {
-    std::vector<ArrayPtr> values = evaluator_.evaluate(batch);
+  bool counts_rows() const override { return evaluator_.counts_rows(); }
+
+  void apply(Batch batch, std::int64_t first_row, const BatchHandler& emit) const override {
+    std::vector<ArrayPtr> values = evaluator_.evaluate(batch, first_row);
     batch.columns.clear();
     for (auto value = values.begin(); const Projected& output : outputs_) {
       ArrayPtr column = output.value ? std::move(*value++) : unread_column(batch.rows);

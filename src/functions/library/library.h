@@ -6,11 +6,20 @@
 namespace millrace {
 
 Functions arithmetic_functions();
+Functions byte_functions();
 Functions collection_functions();
 Functions column_functions();
 Functions comparison_functions();
 Functions conversion_functions();
+Functions date_functions();
+Functions escape_functions();
+Functions generator_functions();
+Functions hash_functions();
+Functions lambda_functions();
 Functions logic_functions();
+Functions mathematics_functions();
+Functions pattern_functions();
+Functions similarity_functions();
 Functions text_functions();
 Functions text_search_functions();
 

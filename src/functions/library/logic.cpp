@@ -73,24 +73,25 @@ ArrayPtr test_null(const Inputs& inputs) {
 class Branches {
  public:
   explicit Branches(Frame& frame) : frame_(frame), result_(frame.rows()) {
-    std::iota(open_.make_room(frame.rows()), open_.data() + frame.rows(), 0);
+    open_.make_room(frame.rows());
     open_.advance(frame.rows());
+    std::iota(open_.data(), open_.end(), 0);
   }
 
   bool done() const { return open_.empty(); }
 
-  void when(const Step& condition, const Step& value) {
+  void when(const Term& condition, const Term& value) {
     const Part truth = compute(condition, rows_of(open_));
     const RawBuffer<std::int32_t> rows = close(truth, Bits::equal_to(true, *truth.values, rows_in(truth)), nullptr);
     add(compute(value, rows_of(rows)), rows_of(rows));
   }
 
-  void when_not_null(const Step& value) {
+  void when_not_null(const Term& value) {
     const Part part = compute(value, rows_of(open_));
     close(part, Bits::valid(*part.values, rows_in(part)), &part.values);
   }
 
-  ArrayPtr otherwise(const Step& value, const TypePtr& type) {
+  ArrayPtr otherwise(const Term& value, const TypePtr& type) {
     add(compute(value, rows_of(open_)), rows_of(open_));
     return result_.finish(type);
   }
@@ -107,10 +108,10 @@ class Branches {
   }
   std::int64_t rows_in(const Part& part) const { return part.is_whole ? frame_.rows() : open_.size(); }
 
-  Part compute(const Step& step, Rows rows) {
+  Part compute(const Term& term, Rows rows) {
     if (rows.empty()) return {};
-    if (step.is_cheap || frame_.has_value(step) || std::ssize(rows) == frame_.rows()) return {frame_.value(step), true};
-    return {Frame(frame_, rows).value(step), false};
+    if (term.is_cheap || frame_.has_value(term) || std::ssize(rows) == frame_.rows()) return {frame_.value(term), true};
+    return {Frame(frame_, rows).value(term), false};
   }
 
   void add(const Part& part, Rows rows) {
@@ -143,12 +144,12 @@ class Branches {
   RawBuffer<std::int32_t> open_;
 };
 
-ArrayPtr evaluate_case(Frame& frame, const Step& step) {
+ArrayPtr evaluate_case(Frame& frame, const Term& term) {
   Branches branches(frame);
-  for (std::size_t index = 0; index + 1 < step.arguments.size() && !branches.done(); index += 2) {
-    branches.when(*step.arguments[index], *step.arguments[index + 1]);
+  for (std::size_t index = 0; index + 1 < term.arguments.size() && !branches.done(); index += 2) {
+    branches.when(*term.arguments[index], *term.arguments[index + 1]);
   }
-  return branches.otherwise(*step.arguments.back(), step.node->type);
+  return branches.otherwise(*term.arguments.back(), term.node->type);
 }
 
 Expression bind_case(Call& call) {
@@ -177,13 +178,13 @@ Expression bind_case(Call& call) {
   return call.arguments.size() == 1 ? call[0] : call.build(type);
 }
 
-ArrayPtr evaluate_coalesce(Frame& frame, const Step& step) {
-  if (ArrayPtr first = frame.value(*step.arguments.front()); first->null_count() == 0) return first;
+ArrayPtr evaluate_coalesce(Frame& frame, const Term& term) {
+  if (ArrayPtr first = frame.value(*term.arguments.front()); first->null_count() == 0) return first;
   Branches branches(frame);
-  for (std::size_t index = 0; index + 1 < step.arguments.size() && !branches.done(); ++index) {
-    branches.when_not_null(*step.arguments[index]);
+  for (std::size_t index = 0; index + 1 < term.arguments.size() && !branches.done(); ++index) {
+    branches.when_not_null(*term.arguments[index]);
   }
-  return branches.otherwise(*step.arguments.back(), step.node->type);
+  return branches.otherwise(*term.arguments.back(), term.node->type);
 }
 
 constexpr unsigned cheap_with_nulls = Function::cheap | Function::sees_nulls;

@@ -6,7 +6,7 @@
 #include "base/limits.h"
 #include "functions/binder.h"
 #include "functions/library/library.h"
-#include "functions/library/utf8.h"
+#include "functions/utf8.h"
 
 namespace millrace {
 namespace {
@@ -29,7 +29,7 @@ ArrayPtr join(const Inputs& inputs) {
   Validity validity(inputs.rows());
   for (std::size_t index = 0; index < (has_separator ? 1 : inputs.size()); ++index)
     validity.add_nulls_of(*inputs[index]);
-  return write_texts(validity, arrow::utf8(), room, [&](char* out, std::int64_t row) {
+  return write_texts(validity, inputs.result_type(), room, [&](char* out, std::int64_t row) {
     if constexpr (has_separator) {
       Text separator(parts[0][row].data(), 0);
       for (std::size_t index = 1; index < parts.size(); ++index) {

@@ -1,7 +1,7 @@
 #include "functions/library/byte_search.h"
 #include "functions/library/library.h"
 #include "functions/library/ordering.h"
-#include "functions/library/utf8.h"
+#include "functions/utf8.h"
 
 namespace millrace {
 namespace {

@@ -1,4 +1,4 @@
-#include "functions/library/utf8.h"
+#include "functions/utf8.h"
 
 #include <simdutf.h>
 
