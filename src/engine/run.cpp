@@ -49,7 +49,7 @@ class StageConsumer : public ScanConsumer {
   void consume(std::size_t file, Batch batch) override {
     if (const auto& source = stage_.stage.source) {
       if (source->limit) apply_limit(batch, *source->limit);
-      records_ += count_records(batch, source->limit ? ColumnPath() : source->records);
+      if (source->counts_rows) records_ += count_records(batch, source->limit ? ColumnPath() : source->records);
       batch = conform(std::move(batch), *source, source->files[file], tally_);
     }
     pass(stage_.stage.branches, batch);

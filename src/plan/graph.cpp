@@ -86,7 +86,10 @@ class Planner {
     slicing_ = source != nullptr && source->format.has_documents() && !source->limit &&
                std::ranges::any_of(scan_of(source->files).sizes,
                                    [&](std::int64_t size) { return !is_small_document(size, resources_); });
-    for (auto& [path, readers] : group(readers_of(origin), [](const Demand& demand) { return demand; })) {
+    std::vector<Readers> all = readers_of(origin);
+    bool is_counted = false;
+    const ColumnPath records = source == nullptr || !source->records.empty() ? ColumnPath() : all.front().demand.unrolled;
+    for (auto& [path, readers] : group(std::move(all), [](const Demand& demand) { return demand; })) {
       Stage& stage = plan_.stages.emplace_back(Stage{.branches = std::move(readers.branches)});
       if (source == nullptr) {
         stage.blocking_step = facts_[origin].index;
@@ -97,7 +100,11 @@ class Planner {
       mark_needed(own.layout.row, &readers.demand.usage);
       own.layout.sliced = path;
       own.layout.whole_for = readers.demand.whole_for;
-      if (own.records.empty() && source->format.has_documents()) own.records = readers.demand.unrolled;
+      if (own.records.empty() && source->format.has_documents()) own.records = records;
+      // A record that is cut in two would count twice.
+      if (!source->records.empty() && is_prefix(own.records, path)) own.layout.sliced = own.records;
+      const bool has_records = source->records.empty() ? !slicing_ || path == records : readers.demand.usage.touches(own.records);
+      own.counts_rows = has_records && !std::exchange(is_counted, true);
     }
   }
 

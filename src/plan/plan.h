@@ -20,8 +20,10 @@ struct Source {
   /// The columns that come of a file's path. They follow the layout's.
   std::vector<Field> labels;
   std::optional<std::int64_t> limit;
-  /// The lists whose items count as rows read. If it is empty, the sliced ones do.
+  /// The list whose items count as the rows read. If a job names none, it is the one that is unrolled first.
   ColumnPath records;
+  /// Of several passes over one source, only one counts its rows.
+  bool counts_rows = true;
 };
 
 /// Files to write. Its input has `columns`, then the `keys` that choose each row's file.

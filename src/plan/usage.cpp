@@ -1,5 +1,7 @@
 #include "plan/usage.h"
 
+#include <algorithm>
+
 namespace millrace {
 
 const Usage* Usage::part(int position) const {
@@ -21,6 +23,10 @@ bool Usage::touches(std::span<const int> path) const {
   if (path.empty()) return true;
   const Usage* below = part(path.front());
   return below != nullptr && below->touches(path.subspan(1));
+}
+
+bool is_prefix(std::span<const int> prefix, std::span<const int> path) {
+  return std::ranges::mismatch(prefix, path).in1 == prefix.end();
 }
 
 std::span<const int> up_to_first_list(const std::vector<TypePtr>& columns, std::span<const int> path) {

@@ -34,6 +34,8 @@ struct Demand {
   std::string whole_for;
 };
 
+bool is_prefix(std::span<const int> prefix, std::span<const int> path);
+
 /// The start of `path` up to its first list, or all of it if it meets none.
 std::span<const int> up_to_first_list(const std::vector<TypePtr>& columns, std::span<const int> path);
 

@@ -31,7 +31,7 @@ void bind(Binding& binding) {
     arrays.push_back(bind_array(clause->children[0], scope));
     if (clause->children.size() == 2) {
       const auto root = bind_expression(clause->children[1], scope).as_path();
-      if (!root || std::ranges::mismatch(*root, arrays[0]).in1 != root->end()) {
+      if (!root || !is_prefix(*root, arrays[0])) {
         throw Error("bad-unroll", "the unroll root must be the unrolled array, or hold it")
             .at(clause->children[1].span)
             .hint("to unroll two arrays, use unrollMultiple");

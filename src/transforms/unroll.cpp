@@ -67,7 +67,7 @@ class UnrollStep : public RowStep {
   }
 
   Demand demand(const Demand& wanted) const override {
-    const bool goes_deeper = std::ranges::mismatch(path_, wanted.unrolled).in1 == path_.end();
+    const bool goes_deeper = is_prefix(path_, wanted.unrolled);
     Demand demand{wanted.usage, goes_deeper ? wanted.unrolled : path_};
     demand.usage.add(path_, {});
     return demand;

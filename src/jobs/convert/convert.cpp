@@ -15,8 +15,8 @@ namespace {
 
 OutputFormat output_format(const ConvertRequest& request) {
   const bool is_named = !request.output_format.empty();
-  auto format = OutputFormat::of_file_name(is_named                ? "." + request.output_format
-                                           : request.output == "-" ? ".csv"
+  auto format = OutputFormat::of_file_name(is_named                ? "output." + request.output_format
+                                           : request.output == "-" ? "output.csv"
                                                                    : request.output);
   if (!format) {
     throw Error("bad-call", "`{}` names no format", is_named ? request.output_format : request.output)

@@ -14,9 +14,7 @@ ColumnPath extended(ColumnPath path, int position) {
 
 }  // namespace
 
-bool is_prefix(const ColumnPath& prefix, const ColumnPath& path) {
-  return std::ranges::mismatch(prefix, path).in1 == prefix.end();
-}
+
 
 Places::Places(const TableSchema& schema) : schema_(schema) {
   for (int position = 0; const Field& field : schema.row.fields) add(field, {position++}, "");

@@ -39,6 +39,6 @@ class Places {
   std::map<ColumnPath, std::size_t> positions_;
 };
 
-bool is_prefix(const ColumnPath& prefix, const ColumnPath& path);
+
 
 }  // namespace millrace

@@ -1,0 +1,86 @@
+#include <gtest/gtest.h>
+
+#include "base/text.h"
+#include "support/command.h"
+#include "support/scratch_folder.h"
+
+namespace millrace {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string content_of(const fs::path& path) { return (std::ostringstream() << std::ifstream(path).rdbuf()).str(); }
+
+/// A copy of an example's input, without what earlier runs of it wrote.
+class Example : public ScratchFolder {
+ public:
+  Example(const std::string& name, const std::string& input) {
+    fs::create_directories(root() / "lake/files");
+    fs::copy("examples/" + name + "/data/lake/files/" + input, root() / "lake/files" / input);
+  }
+};
+
+TEST(Examples, NestedXmlFlowsGiveTheExpectedFiles) {
+  for (const JobSettings& settings : varied_settings()) {
+    const Example data("nested-xml", "in");
+    for (const std::string flow : {"fixed", "rules", "deep", "leaves", "no_projection"}) {
+      const Outcome outcome = run_millrace({"run", "examples/nested-xml", flow, "--data", data.root()}, settings);
+      EXPECT_EQ(outcome.status, 0) << outcome.messages;
+      EXPECT_EQ(data.read("lake/files/out/" + flow + ".csv"),
+                content_of("examples/nested-xml/expected/" + flow + ".csv"));
+    }
+    run_millrace({"convert", data.path("lake/files/in/beings.xml"), "-o", data.path("out.csv")}, settings);
+    EXPECT_EQ(data.read("out.csv"), content_of("examples/nested-xml/expected/convert.csv"));
+  }
+}
+
+TEST(Examples, AClashNamesBothPathsAndWritesNothing) {
+  const Example data("nested-xml", "in");
+  const auto before = data.entries();
+  const Outcome outcome = run_millrace({"run", "examples/nested-xml", "clash", "--data", data.root()});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_NE(outcome.messages.find("`living-being.animal.name` and `living-being.creature.name`"), std::string::npos);
+  EXPECT_EQ(data.entries(), before);
+}
+
+TEST(Examples, SplitRowsWritesOneFileByFlowOrPipeline) {
+  for (const JobSettings& settings : varied_settings()) {
+    for (const std::string name : {"colors", "run_colors"}) {
+      const Example data("split-rows", "horizontal");
+      auto expected = data.entries();
+      expected.insert({"lake/files/vertical", "lake/files/vertical/vertical.csv"});
+      EXPECT_EQ(run_millrace({"run", "examples/split-rows", name, "--data", data.root()}, settings).status, 0);
+      EXPECT_EQ(data.read("lake/files/vertical/vertical.csv"), content_of("examples/split-rows/expected/vertical.csv"));
+      EXPECT_EQ(data.entries(), expected);
+    }
+  }
+}
+
+TEST(ConvertCases, GiveTheExpectedFile) {
+  int cases = 0;
+  for (const fs::path& folder : fs::directory_iterator("tests/convert_cases")) {
+    if (!fs::is_directory(folder)) continue;
+    ++cases;
+    for (const JobSettings& settings : varied_settings()) {
+      const ScratchFolder scratch;
+      std::vector<std::string> arguments = split_text(content_of(folder / "args"), '\n');
+      std::erase(arguments, "");
+      arguments.insert(arguments.begin(), {"convert", folder / "in*.*", "-o", scratch.path("out.csv")});
+      const Outcome outcome = run_millrace(arguments, settings);
+      EXPECT_TRUE(scratch.read("out.csv") == content_of(folder / "expected.csv"))
+          << folder << " with morsels of " << settings.resources.morsel_bytes << ": " << outcome.messages
+          << abbreviated(scratch.read("out.csv"));
+    }
+  }
+  EXPECT_GE(cases, 20);
+}
+
+TEST(Manual, TheTransformationsPageIsCurrent) {
+  if (std::getenv("MILLRACE_UPDATE_GOLDEN") != nullptr)
+    std::ofstream("docs/transformations.md") << transformation_manual();
+  EXPECT_EQ(content_of("docs/transformations.md"), transformation_manual())
+      << "run the tests with MILLRACE_UPDATE_GOLDEN=1";
+}
+
+}  // namespace
+}  // namespace millrace
