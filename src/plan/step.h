@@ -13,17 +13,17 @@
 namespace millrace {
 
 /// A bound step of a plan. It is immutable, so threads and runs may share it.
-class Step {
+class PlanStep {
  public:
-  virtual ~Step() = default;
+  virtual ~PlanStep() = default;
   /// An object whose `step` names the kind.
   virtual Json to_json() const = 0;
 };
 
-using StepPtr = std::shared_ptr<const Step>;
+using StepPtr = std::shared_ptr<const PlanStep>;
 
 /// A step that takes each batch by itself.
-class RowStep : public Step {
+class RowStep : public PlanStep {
  public:
   /// `first_row` is the number of rows that came before, if the step `counts_rows`.
   virtual void apply(Batch batch, std::int64_t first_row, const BatchHandler& emit) const = 0;
@@ -47,7 +47,7 @@ class Gathering {
 };
 
 /// A step that sees all its input before it gives a row, and so ends one stage and starts another.
-class BlockingStep : public Step {
+class BlockingStep : public PlanStep {
  public:
   virtual std::unique_ptr<Gathering> start(const Resources& resources) const = 0;
   /// What it reads of one input, when `wanted` is read of its output.

@@ -46,9 +46,8 @@ FileSettings::FileSettings(Binding& binding) : arguments_(binding.arguments) {
     properties_ = dataset.type_properties;
     format_ = dataset.type == "DelimitedText" ? "delimited" : ascii_lower(dataset.type);
   } else if (stream != nullptr && stream->linked_service) {
-    const std::string name =
-        arguments_.text("container") + arguments_.text("fileSystem") + arguments_.text("bucketName");
-    container_ = environment.connections.container(*stream->linked_service, name, environment.given);
+    location_.container = arguments_.text("container") + arguments_.text("fileSystem") + arguments_.text("bucketName");
+    container_ = environment.connections.container(*stream->linked_service, location_.container, environment.given);
     format_ = arguments_.text("format");
   } else {
     throw Error("no-dataset", "`{}` has neither a dataset nor a linked service", binding.name())
@@ -102,6 +101,8 @@ InputFormat FileSettings::input_format() const {
                 : format_ == "json"    ? Kind::json
                 : format_ == "parquet" ? Kind::parquet
                                        : Kind::delimited;
+  if (const Json lines = properties_.value("skipLineCount", Json()); lines.is_number_integer())
+    format.delimited.skip_lines = lines;
   format.xml = {.encoding = format.delimited.encoding, .root_folder = container_.root().string()};
   return format;
 }

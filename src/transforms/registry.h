@@ -38,7 +38,7 @@ const std::vector<Transformation>& transformations();
 /// Fails, at the operation's name, if there is none.
 const Transformation& find_transformation(const script::Node& operation);
 
-/// The inverse of `Step::to_json`.
+/// The inverse of `PlanStep::to_json`.
 StepPtr load_step(const Json& json);
 
 /// The manual's page on transformations, in Markdown.

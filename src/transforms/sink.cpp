@@ -27,7 +27,13 @@ class SinkBinder {
     const Stream mapped = bind_mapping(binding_, keyed);
     binding_.flow.depend_on_drift(mapped);
     name_files();
-    if (arguments_.flag("truncate")) sink_.cleared_folders = {sink_.folder};
+    if (arguments_.flag("truncate")) {
+      if (settings_.location().container.empty() && normalize_store_path(sink_.folder).empty()) {
+        throw Error("bad-option", "the sink names no container or folder, so `truncate` would empty the whole store")
+            .at(arguments_.span("truncate"));
+      }
+      sink_.cleared_folders = {sink_.folder};
+    }
 
     Stream written = mapped;
     written.columns.clear();

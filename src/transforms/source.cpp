@@ -42,7 +42,7 @@ class SourceBinder {
 
   void bind_format() {
     InputFormat& format = source_.format = settings_.input_format();
-    format.delimited.skip_lines = arguments_.value("skipLines");
+    if (arguments_.given("skipLines")) format.delimited.skip_lines = arguments_.value("skipLines");
     format.xml.namespaces = arguments_.flag("namespaces");
     const std::string validation = arguments_.text("validationMode");
     if (validation != "none" && validation != "dtd" && validation != "xsd") {
