@@ -119,7 +119,8 @@ ArrayPtr repeated(const std::optional<std::string>& label, std::int64_t rows) {
 }  // namespace
 
 void Conversions::add(const Conversions& later) {
-  const Conversions earlier = std::exchange(*this, lost > 0 ? *this : later);
+  const Conversions earlier = *this;
+  if (lost == 0) *this = later;
   converted = earlier.converted + later.converted;
   lost = earlier.lost + later.lost;
   lost_digits = earlier.lost_digits || later.lost_digits;

@@ -50,7 +50,7 @@ const Field* Layout::find(const Field& parent, const DocumentName& name) const {
   };
   const Field::Role role = name.attribute ? Field::Role::attribute : Field::Role::child;
   const Field* exact = first([&](const Field& field) {
-    return (field.role == role && field.key == name.local && field.uri.value_or(name.uri) == name.uri) ||
+    return (field.role == role && field.key == name.local && (field.any_namespace || field.uri == name.uri)) ||
            (field.role == Field::Role::any_child && !name.attribute);
   });
   if (exact != nullptr) return exact;
@@ -82,8 +82,8 @@ void Layout::meet_unknown(const std::string& path) const {
 void to_json(Json& json, const Field& field) {
   json = {{"name", field.name}, {"role", field.role}};
   if (!field.key.empty()) json["key"] = field.key;
-  if (!field.uri) json["any_namespace"] = true;
-  if (!field.uri.value_or("").empty()) json["namespace"] = *field.uri;
+  if (field.any_namespace) json["any_namespace"] = true;
+  if (!field.uri.empty()) json["namespace"] = field.uri;
   if (field.lists > 0) json["lists"] = field.lists;
   if (field.is_leaf()) json["type"] = type_to_json(*field.type);
   if (field.is_map) json["map"] = true;
@@ -99,7 +99,8 @@ void from_json(const Json& json, Field& field) {
   json.at("name").get_to(field.name);
   json.at("role").get_to(field.role);
   field.key = json.value("key", "");
-  if (!json.value("any_namespace", false)) field.uri = json.value("namespace", "");
+  field.uri = json.value("namespace", "");
+ field.any_namespace = json.value("any_namespace", false);
   field.lists = json.value("lists", 0);
   if (json.contains("type")) {
     field.type = type_from_json(json["type"]);

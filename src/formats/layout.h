@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
+
 #include <string>
 #include <vector>
 
@@ -44,7 +44,8 @@ struct Field {
   std::string name;
   Role role = Role::declared;
   std::string key;
-  std::optional<std::string> uri;  ///< With none, any namespace will do.
+  std::string uri;
+  bool any_namespace = false;
   int lists = 0;                   ///< How many lists the value is nested in.
   TypePtr type;                    ///< Of a leaf. A struct has `fields` instead.
   std::vector<Field> fields;

@@ -32,7 +32,15 @@ Field declared_field(const std::string& name, const Node& declared, const Defaul
     if (field.type->id() == arrow::Type::TIMESTAMP) field.patterns = patterns.timestamps;
     if (!type->children.empty() && type->children.back().kind == Kind::string)
       field.patterns = {type->children.back().text};
+    if (field.patterns == TextPatterns{"json"} && field.type->id() == arrow::Type::STRING) {
+      field.patterns.clear();
+      field.json_literal = true;
+    } else if (field.patterns == TextPatterns{"UTC"} && field.type->id() == arrow::Type::TIMESTAMP) {
+      field.patterns.clear();
+      field.type = arrow::timestamp(arrow::TimeUnit::MICRO, "UTC");
+    }
     if (is_xml && field.lists == 0 && names_text(name)) field.role = Field::Role::text;
+    if (field.lists == 0 && name == "_text_") field.role = Field::Role::mixed_text;
   }
   return field;
 }

@@ -14,7 +14,7 @@ struct DefaultPatterns {
   TextPatterns timestamps;
 };
 
-/// The fields that `name as type, ...` declares. In XML, `_value_` is an element's text.
+/// The fields that `name as type, ...` declares. docs/flows.md lists the special names and formats.
 std::vector<Field> declared_fields(const std::vector<script::Node>& declarations, const DefaultPatterns& patterns,
                                    bool is_xml);
 

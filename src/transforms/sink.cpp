@@ -3,6 +3,7 @@
 #include "transforms/derive.h"
 #include "transforms/file_settings.h"
 #include "transforms/mapping.h"
+#include "transforms/projection.h"
 #include "transforms/registry.h"
 #include "transforms/rejected_rows.h"
 
@@ -40,7 +41,8 @@ class SinkBinder {
     std::vector<Projected> outputs;
     for (const std::size_t position : written_columns(mapped)) {
       written.columns.push_back(mapped.columns[position]);
-      sink_.columns.push_back({.name = mapped.columns[position].name, .type = mapped.columns[position].type});
+      const Column& column = mapped.columns[position];
+      sink_.columns.push_back({.name = column.name, .type = column.type, .json_literal = is_declared_literal(column)});
       outputs.push_back({mapped.column(position)});
     }
     if (outputs.empty() && !mapped.columns.empty())
@@ -63,12 +65,24 @@ class SinkBinder {
  private:
   static std::string key_name(std::size_t key) { return fmt::format("file key {}", key); }
 
+  bool is_declared_literal(const Column& column) const {
+    const script::Node* declared = arguments_.clause("input");
+    return declared != nullptr && column.type->id() == arrow::Type::STRING &&
+           std::ranges::any_of(declared->children, [&](const script::Node& node) {
+             return node.text == column.name && declared_fields({node}, {}, false)[0].json_literal;
+           });
+  }
+
   OutputFormat format() const {
     OutputFormat format = settings_.output_format();
     format.delimited.quote_all = arguments_.flag("quoteAll");
     format.delimited.header_lines = arguments_.texts("header");
     format.delimited.date_pattern = arguments_.text("dateFormat");
     format.delimited.timestamp_pattern = arguments_.text("timestampFormat");
+    format.delimited.byte_order_mark = arguments_.flag("byteOrderMark");
+    if (format.kind == OutputFormat::Kind::json_lines && arguments_.text("documentForm") == "arrayOfDocuments") {
+      format.kind = OutputFormat::Kind::json_array;
+    }
     format.check();
     return format;
   }
@@ -195,6 +209,8 @@ Transformation sink_transformation() {
       {"header", texts, "Delimited text: lines to write first."},
       {"dateFormat", text, "Delimited text: a Java pattern for dates."},
       {"timestampFormat", text, "The same, for timestamps."},
+      {"byteOrderMark", boolean, "Ours alone. Starts a text file with a byte-order mark.", false},
+      {"documentForm", text, "Ours alone. `arrayOfDocuments` writes one JSON array, rather than JSON Lines."},
       {"saveOrder", integer, "Orders the sinks. All are published together at the end."},
   };
   const OptionList hints = options_of_kind(hint, {"umask", "batchSize", "insertable", "updateable", "deletable",

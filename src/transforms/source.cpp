@@ -43,6 +43,12 @@ class SourceBinder {
   void bind_format() {
     InputFormat& format = source_.format = settings_.input_format();
     if (arguments_.given("skipLines")) format.delimited.skip_lines = arguments_.value("skipLines");
+    format.delimited.skip_footer = arguments_.value("skipFooter");
+    if (arguments_.flag("detectLayout")) {
+      format.delimited.detect_delimiter = !arguments_.given("columnDelimiter");
+      format.delimited.detect_skip_lines = !arguments_.given("skipLines") && format.delimited.header;
+      format.delimited.quoted_null = format.delimited.ignore_name_case = false;
+    }
     format.xml.namespaces = arguments_.flag("namespaces");
     const std::string validation = arguments_.text("validationMode");
     if (validation != "none" && validation != "dtd" && validation != "xsd") {
@@ -54,8 +60,8 @@ class SourceBinder {
     for (const auto& [uri, prefix] : arguments_.value("namespacePrefixes").items()) {
       source_.layout.namespace_prefixes[uri] = prefix;
     }
-    if (format.kind == Format::xml && !settings_.null_text().empty())
-      source_.layout.null_texts = {settings_.null_text()};
+    source_.layout.null_texts = arguments_.texts("nullValues");
+    if (format.kind == Format::xml && !settings_.null_text().empty()) source_.layout.null_texts.push_back(settings_.null_text());
     if (arguments_.given("limit") && arguments_.value("limit") >= 0)
       source_.limit = arguments_.value("limit").get<std::int64_t>();
   }
@@ -174,6 +180,9 @@ Transformation source_transformation() {
       {"timestampFormats", texts, "The same, for timestamps."},
       {"limit", integer, "Reads at most this many rows."},
       {"skipLines", integer, "Delimited text: lines to skip before the header.", 0},
+      {"skipFooter", integer, "Ours alone. Delimited text: lines at the end that are not data.", 0},
+      {"detectLayout", boolean, "Ours alone. Reads delimited text as `convert` does: it finds the delimiter and the header, and `\"\"` is an empty string.", false},
+      {"nullValues", texts, "Ours alone. Texts that stand for null, in any format."},
       {"namespaces", boolean, "XML: false makes prefixes part of names, and `xmlns` an attribute.", true},
       {"namespacePrefixes", map, "XML: the prefix that stands for each URI in names.", Json::object()},
       {"validationMode", text, "XML: `none`, `dtd` or `xsd`.", "none"},

@@ -56,7 +56,7 @@ class ColumnFiller {
     } else if (type == JsonType::string) {
       const std::string_view text = value.get_string();
       if (builder.field().json_literal && std::ranges::count(layout_.null_texts, text) == 0) {
-        layout_.meet_unknown("a string for " + builder.path());
+        throw Error("bad-value", "`{}` is a string here, but is pinned as a number or boolean", builder.path()).hint("pin the schema again");
       }
       fill_scalar(builder, text, builder.add_lone_item(level, row));
     } else if (type != JsonType::object && type != JsonType::array) {

@@ -5,6 +5,7 @@
 #include "engine/file_sink.h"
 #include "functions/binding.h"
 #include "jobs/convert/inputs.h"
+#include "jobs/convert/saved_factory.h"
 #include "jobs/convert/tables.h"
 #include "script/parser.h"
 #include "transforms/project.h"
@@ -138,8 +139,7 @@ JobReport convert_files(const ConvertRequest& request, const JobSettings& settin
     throw Error("bad-call", "--tables and --partition-by write several files, so they need a path with -o");
   }
   std::vector<Source> sources = convert_sources(request, watcher, settings.resources);
-  if (sources.size() > 1 && (request.tables || !request.schema.empty() || !request.save_schema.empty())) {
-    throw Error("bad-call", "--tables, --schema and --save-schema need inputs of one format");
+  if (sources.size() > 1 && (request.tables || !request.schema.empty() || !request.save_schema.empty() || !request.save_flow.empty())) { throw Error("bad-call", "--tables, --schema, --save-schema and --save-flow need inputs of one format");
   }
 
   const bool typed = format.kind == OutputFormat::Kind::parquet;
@@ -157,13 +157,17 @@ JobReport convert_files(const ConvertRequest& request, const JobSettings& settin
       check(staging.create(request.save_schema)->Write(pin_schema(schema, source.format.kind)));
     if (source.format.kind != InputFormat::Kind::parquet) settle_leaves(schema.row, typed, pinned);
     apply_column_flags(schema, request);
-    children = add_tables(graph, std::move(source), schema, Places(schema), request);
+    if (!request.save_flow.empty()) stage_factory(source, schema, format, request, staging);
+ children = add_tables(graph, std::move(source), schema, Places(schema), request);
     records.push_back(std::move(children.front()));
     children.erase(children.begin());
   }
   add_sink(graph, join_by_name(graph, std::move(records)), format, request);
   for (Table& child : children) add_sink(graph, std::move(child), format, request);
   run_and_publish(graph.to_plan(settings.resources), staging, {}, settings, report);
+  if (!request.save_flow.empty()) {
+    settings.on_note(fmt::format("`millrace run {0} convert` writes the same into {0}/data/lake/files/out", request.save_flow));
+  }
   return report;
 }
 

@@ -58,11 +58,12 @@ std::vector<const ShapeNode*> repeating_by_values(const ShapeNode& root, bool on
 }
 
 /// Makes one node of the children that have this local name, if there are any.
-ShapeNode* child_named(Shape& shape, const ShapeNode& parent, const std::string& local) {
+ShapeNode* child_named(Shape& shape, const ShapeNode& parent, const std::string& local, RecordChoice& choice) {
   std::vector<ShapeNode*> matches;
   std::ranges::copy_if(parent.children, std::back_inserter(matches),
                        [&](const ShapeNode* child) { return !child->name.attribute && child->name.local == local; });
   if (matches.empty()) return nullptr;
+  choice.unites_names = choice.unites_names || matches.size() > 1;
   ShapeNode& united = shape.unite(matches);
   if (matches.size() > 1 && parent.parent != nullptr) united.lists = std::max(united.lists, 1);
   return &united;
@@ -87,7 +88,8 @@ RecordChoice choose_records(Shape& shape, const std::string& wanted, bool is_jso
     const std::vector<ShapeNode*> roots = shape.top().children;
     choice.has_many_roots =
         std::ranges::any_of(roots, [&](const ShapeNode* root) { return root->name.local != roots[0]->name.local; });
-    choice.path = {&shape.unite(roots)};
+    choice.unites_names = roots.size() > 1;
+ choice.path = {&shape.unite(roots)};
     const std::vector<const ShapeNode*> candidates = repeating_by_values(*choice.path[0], true);
     choice.explanation = explain(candidates);
     if (!candidates.empty()) below_root = names_of(*candidates[0]);
@@ -96,13 +98,13 @@ RecordChoice choose_records(Shape& shape, const std::string& wanted, bool is_jso
     std::erase(below_root, "");
     const std::string root_name = is_json || below_root.empty() ? shape.top().children[0]->name.local : below_root[0];
     if (!is_json && !below_root.empty()) below_root.erase(below_root.begin());
-    choice.path = {child_named(shape, shape.top(), root_name)};
+    choice.path = {child_named(shape, shape.top(), root_name, choice)};
     for (const ShapeNode* root : shape.top().children) {
       if (root != choice.path[0]) choice.other_roots.push_back(root->name.local);
     }
   }
   for (const std::string& name : below_root) {
-    if (choice.path.back() != nullptr) choice.path.push_back(child_named(shape, *choice.path.back(), name));
+    if (choice.path.back() != nullptr) choice.path.push_back(child_named(shape, *choice.path.back(), name, choice));
   }
   if (choice.path.back() == nullptr) refuse(shape, wanted);
   return choice;

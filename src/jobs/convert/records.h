@@ -13,6 +13,7 @@ struct RecordChoice {
   std::string explanation;
   /// The root stands for roots of several names.
   bool has_many_roots = false;
+  bool unites_names = false;
   std::vector<std::string> other_roots;
 };
 

@@ -30,6 +30,7 @@ struct ConvertRequest {
   std::string file_column;
   std::string schema;
   std::string save_schema;
+  std::string save_flow;
 
   std::string output;
   std::string output_format;

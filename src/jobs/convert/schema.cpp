@@ -100,14 +100,14 @@ TableSchema infer_documents(Source& source, const ConvertRequest& request, bool 
   TableSchema schema{.row = {.fields = {field_of(root, root.name.local, kind, typed)}},
                      .record = {0},
                      .keeps_recordless = request.record.empty(),
-                     .has_many_documents_per_file = root.repeats_at_top};
+                     .has_many_documents_per_file = root.repeats_at_top, .unites_names = choice.unites_names};
   Field* field = schema.row.fields.data();
   if (choice.has_many_roots) field->role = Field::Role::any_child;
-  field->uri.reset();
+  field->any_namespace = true;
   for (const ShapeNode* node : std::span(choice.path).subspan(1)) {
     schema.record.push_back(position_of(*field, *node));
     field = &field->fields[schema.record.back()];
-    field->uri.reset();
+    field->any_namespace = true;
   }
   // Tomorrow's file may have several records where today's has one.
   if (schema.record.size() > 1) field->lists = std::max(field->lists, 1);

@@ -15,6 +15,8 @@ struct TableSchema {
   /// Nobody named the records, so a document that has none still gives a row rather than lose its values.
   bool keeps_recordless = false;
   bool has_many_documents_per_file = false;
+  /// The path to the records stands for several, which differ in their namespaces or roots.
+  bool unites_names = false;
   /// About how many bytes the copies of each list outside the records would take, where that is excessive.
   std::map<ColumnPath, std::int64_t> excessive_copies;
 
