@@ -139,8 +139,7 @@ Shape survey_documents(const InputFormat& format, SourceFiles& files, const Surv
   return shape;
 }
 
-std::vector<Field> flat_fields(const InputFormat& format, SourceFiles& files, const ScanWatcher& watcher,
-                               const Resources& resources) {
+std::vector<Field> flat_fields(const InputFormat& format, SourceFiles& files, const ScanWatcher& watcher, const Resources& resources, const std::function<void(const arrow::FieldVector&)>& check_file) {
   std::vector<Field> fields;
   std::unordered_map<std::string, std::size_t> positions;
   const auto add = [&](const arrow::FieldVector& columns) {
@@ -156,8 +155,13 @@ std::vector<Field> flat_fields(const InputFormat& format, SourceFiles& files, co
   };
   FileScan scan = scan_of(files);
   scan.open = [&](std::size_t file) {
-    return std::make_unique<OpenedOnly>(
-        [&, columns = columns_of(format, files[file].input, resources)] { add(columns); });
+    const arrow::FieldVector columns = columns_of(format, files[file].input, resources);
+    try {
+      if (check_file && !columns.empty()) check_file(columns);
+    } catch (Error& error) {
+      throw error.in_file(files[file].input.name(), format.kind == Kind::delimited ? format.delimited.skip_lines + 1 : 0);
+    }
+    return std::make_unique<OpenedOnly>([&, columns] { add(columns); });
   };
   scan_and_drop_bad_files(std::move(scan), files, {.on_bad_file = watcher.on_bad_file}, resources);
   return fields;

@@ -64,8 +64,9 @@ Shape survey_documents(const InputFormat& format, SourceFiles& files, const Surv
 
 /// The columns of delimited or Parquet files, joined by name in first-seen order. Where Parquet files disagree on a
 /// column's type, it is one that holds them all.
+/// `check_file` may refuse one file's columns.
 std::vector<Field> flat_fields(const InputFormat& format, SourceFiles& files, const ScanWatcher& watcher,
-                               const Resources& resources);
+                               const Resources& resources, const std::function<void(const arrow::FieldVector&)>& check_file = {});
 
 /// Reads delimited files to learn the type of each field that is needed.
 std::vector<TypeEvidence> survey_flat_types(const InputFormat& format, SourceFiles& files, const Layout& layout,

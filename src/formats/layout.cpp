@@ -118,7 +118,8 @@ void from_json(const Json& json, Field& field) {
 void to_json(Json& json, const Layout& layout) {
   json = {{"row", layout.row},
           {"unknown", layout.unknown},
-          {"wraps_document", layout.wraps_document},
+          {"allows_other_roots", layout.allows_other_roots},
+{"wraps_document", layout.wraps_document},
           {"sliced", layout.sliced},
           {"whole_for", layout.whole_for},
           {"null_texts", layout.null_texts},
@@ -129,7 +130,8 @@ void from_json(const Json& json, Layout& layout) {
   json.at("row").get_to(layout.row);
   json.at("unknown").get_to(layout.unknown);
   json.at("wraps_document").get_to(layout.wraps_document);
-  json.at("sliced").get_to(layout.sliced);
+  json.at("allows_other_roots").get_to(layout.allows_other_roots);
+json.at("sliced").get_to(layout.sliced);
   json.at("whole_for").get_to(layout.whole_for);
   json.at("null_texts").get_to(layout.null_texts);
   json.at("namespace_prefixes").get_to(layout.namespace_prefixes);

@@ -73,6 +73,8 @@ struct Layout {
 
   Field row;  ///< A struct whose fields are the columns.
   Unknown unknown = Unknown::skip;
+  /// An XML file whose root no field takes is a row of nulls, rather than an error.
+  bool allows_other_roots = false;
   /// A JSON document is the value of the first column, rather than the row itself.
   bool wraps_document = false;
   /// A document may come as several rows, each with a slice of the lists on this path and all that lies around them.

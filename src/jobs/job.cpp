@@ -17,7 +17,7 @@ ScanWatcher watcher_for(const JobSettings& settings, JobReport& report) {
   return watcher;
 }
 
-void run_and_publish(Plan plan, Staging& staging, const SourceCleanup& cleanup, const JobSettings& settings,
+void run_and_publish(Plan plan, Staging& staging, SourceCleanup cleanup, const JobSettings& settings,
                      JobReport& report) {
   const Resources& resources = settings.resources;
   plan = settings.rewrite_plan(std::move(plan));
@@ -28,12 +28,11 @@ void run_and_publish(Plan plan, Staging& staging, const SourceCleanup& cleanup, 
   };
   report.counts = run_plan(plan, hooks, resources);
   resources.cancellation->check();
-  staging.commit(cleanup.empty() ? Durability::fast : Durability::durable);
-
+  cleanup.check_against(staging.manifest());
   // A file that was left out has not been loaded.
-  SourceCleanup safe = cleanup;
-  for (const Diagnostic& skipped : report.skipped_files) safe.spare(skipped.file);
-  std::ranges::move(safe.apply(), std::back_inserter(report.warnings));
+  for (const Diagnostic& skipped : report.skipped_files) cleanup.spare(skipped.file);
+  staging.commit(cleanup.empty() ? Durability::fast : Durability::durable,
+                 [&] { std::ranges::move(cleanup.apply(), std::back_inserter(report.warnings)); });
 }
 
 }  // namespace millrace

@@ -31,7 +31,7 @@ struct JobReport {
 ScanWatcher watcher_for(const JobSettings& settings, JobReport& report);
 
 /// Runs the plan and publishes all its files, with any already in `staging`. Only then are sources moved or deleted.
-void run_and_publish(Plan plan, Staging& staging, const SourceCleanup& cleanup, const JobSettings& settings,
+void run_and_publish(Plan plan, Staging& staging, SourceCleanup cleanup, const JobSettings& settings,
                      JobReport& report);
 
 }  // namespace millrace

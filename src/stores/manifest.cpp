@@ -81,7 +81,7 @@ Manifest Manifest::from_json(const Json& json) {
   return manifest;
 }
 
-void Manifest::publish(Durability durability) const {
+void Manifest::publish(Durability durability, const std::function<void()>& once_safe) const {
   // Whatever can fail comes before the first rename.
   for (const StagedFile& file : files) {
     if (durability == Durability::durable) flush_to_disk(file.temporary, file.name);
@@ -91,6 +91,7 @@ void Manifest::publish(Durability durability) const {
     if (::rename(file.temporary.c_str(), file.target.c_str()) != 0) throw file_error("write the file", file.name);
   }
   if (durability == Durability::durable) flush_folders(files);
+  if (once_safe) once_safe();
   if (cleared_folders.empty()) return;
   const std::set<fs::path> kept = paths_to_keep(files);
   for (const std::string& folder : cleared_folders) clear_folder(fs::weakly_canonical(folder), kept);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -25,8 +26,8 @@ struct Manifest {
   Json to_json() const;
   static Manifest from_json(const Json& json);
 
-  /// Renames each file into place, then removes whatever else the cleared folders hold.
-  void publish(Durability durability) const;
+  /// Renames each file into place, calls `once_safe`, then removes whatever else the cleared folders hold.
+  void publish(Durability durability, const std::function<void()>& once_safe = {}) const;
 };
 
 }  // namespace millrace

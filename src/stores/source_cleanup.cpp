@@ -98,6 +98,22 @@ void SourceCleanup::spare(const std::string& name) {
   std::erase_if(actions_, [&](const auto& entry) { return (name + "/").starts_with(entry.second.file.name + "/"); });
 }
 
+void SourceCleanup::check_against(const Manifest& manifest) const {
+  std::set<fs::path> targets;
+  for (const StagedFile& file : manifest.files) targets.insert(file.target);
+  for (const auto& [path, action] : actions_) {
+    if (!action.destination) continue;
+    const std::string destination = fs::weakly_canonical(*action.destination);
+    const bool is_cleared = std::ranges::any_of(manifest.cleared_folders, [&](const std::string& folder) {
+      return destination.starts_with((fs::weakly_canonical(folder) / "").string());
+    });
+    if (!is_cleared && !targets.contains(destination) && !targets.contains(fs::weakly_canonical(path))) continue;
+    throw Error("move-clash", "the file is to be kept as `{}`, but a sink would replace or remove it", *action.destination)
+        .in_file(action.file.name)
+        .hint("write to another folder");
+  }
+}
+
 std::vector<Diagnostic> SourceCleanup::apply() const {
   std::vector<Diagnostic> warnings;
   for (const auto& [path, action] : actions_) {

@@ -8,6 +8,7 @@
 
 #include "base/diagnostic.h"
 #include "stores/file.h"
+#include "stores/manifest.h"
 
 namespace millrace {
 
@@ -21,6 +22,9 @@ class SourceCleanup {
 
   /// Leaves alone the file of this name, or the archive that holds it.
   void spare(const std::string& name);
+
+  /// Fails if publishing `manifest` would replace a file that is to be moved, or remove one that has been.
+  void check_against(const Manifest& manifest) const;
 
   bool empty() const { return actions_.empty(); }
 

@@ -103,10 +103,10 @@ Manifest Staging::manifest() const {
   return state_->manifest;
 }
 
-void Staging::commit(Durability durability) {
+void Staging::commit(Durability durability, const std::function<void()>& once_safe) {
   const std::scoped_lock lock(state_->mutex);
   for (const auto& stream : state_->streams) stream->finish();
-  state_->manifest.publish(durability);
+  state_->manifest.publish(durability, once_safe);
   state_->names.release();
   state_->committed = true;
 }

@@ -29,7 +29,7 @@ class Staging {
   Manifest manifest() const;
 
   /// Closes the streams that are still open, and publishes the manifest.
-  void commit(Durability durability = Durability::fast);
+  void commit(Durability durability = Durability::fast, const std::function<void()>& once_safe = {});
 
  private:
   struct State;

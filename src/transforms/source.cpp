@@ -112,8 +112,9 @@ class SourceBinder {
   }
 
   void fit_flat_files() {
-    std::vector<Field> found = flat_fields(source_.format, source_.files, environment_.watcher, environment_.resources);
     const bool by_position = source_.format.kind == Format::delimited && !source_.format.delimited.header;
+    std::vector<Field> found = flat_fields(source_.format, source_.files, environment_.watcher, environment_.resources,
+      [&](const arrow::FieldVector& columns) { if (!by_position) check_columns(columns); });
     for (std::size_t position = 0; Field& field : fields()) {
       if (by_position) field.key = fmt::format("Column_{}", ++position);
       auto match = std::ranges::find(found, field.key, &Field::key);
@@ -140,6 +141,21 @@ class SourceBinder {
         found[column].type = evidence[column].type(preference());
     }
     std::ranges::move(found, std::back_inserter(fields()));
+  }
+
+  void check_columns(const arrow::FieldVector& columns) const {
+    std::set<std::string> names;
+    for (const auto& column : columns) names.insert(ascii_lower(column->name()));
+    const std::vector<Field>& declared = source_.layout.row.fields;
+    const auto is_absent = [&](const Field& field) { return !names.contains(ascii_lower(field.name)); };
+    const auto absent = std::ranges::find_if(declared, is_absent);
+    if (absent == declared.end()) return;
+    if (arguments_.flag("validateSchema")) {
+      throw Error("missing-column", "the file has no column `{}`", absent->name).note("validateSchema is true");
+    }
+    if (!std::ranges::all_of(declared, is_absent) || (allows_drift() && columns.size() > 1)) return;
+    throw Error("bad-projection", "the file has none of the columns of source `{}`; its first is `{}`", source_.name, abbreviated(columns[0]->name()))
+        .hint("check the file's delimiter and header against the dataset's");
   }
 
   /// A script has one name for all timestamps; the file's own unit and zone stay until an expression computes with
@@ -172,7 +188,7 @@ Transformation source_transformation() {
   const OptionList own{
       {"output", clause, "The projection. Without one, the schema comes from all of the files."},
       {"allowSchemaDrift", boolean, "Also reads the columns and fields that the projection lacks.", false},
-      {"validateSchema", boolean, "Fails if no file has a declared column.", false},
+      {"validateSchema", boolean, "Fails if a flat file, or every document, lacks a declared column.", false},
       {"inferDriftedColumnTypes", boolean, "Gives a drifted column a type if every value survives in it.", false},
       {"preferredIntegralType", text, "`long` keeps detected integers wide."},
       {"preferredFractionalType", text, "`decimal` keeps detected fractions exact."},
@@ -187,11 +203,10 @@ Transformation source_transformation() {
       {"namespacePrefixes", map, "XML: the prefix that stands for each URI in names.", Json::object()},
       {"validationMode", text, "XML: `none`, `dtd` or `xsd`.", "none"},
   };
-  // Quoted line breaks are always kept, and JSON's layout is always found. Lenient JSON is a parse error.
+  // Quoted line breaks are always kept, and JSON's layout is always found. 
   const OptionList hints = options_of_kind(
-      hint, {"useSchema", "multiLineRow", "documentForm", "singleDocument", "unquotedColumnNames", "hasComments",
-             "asComments", "singleQuoted", "backslashEscape", "mode", "isolationLevel", "batchSize"});
-  const OptionList refused = options_of_kind(unsupported, {"enableCdc", "enableNativeCdc", "skipInitialLoad", "query",
+      hint, {"useSchema", "multiLineRow", "documentForm", "singleDocument", "mode", "isolationLevel", "batchSize"});
+  const OptionList refused = options_of_kind(unsupported, {"unquotedColumnNames", "hasComments", "asComments", "singleQuoted", "backslashEscape", "enableCdc", "enableNativeCdc", "skipInitialLoad", "query",
                                                            "tableName", "versionAsOf", "timestampAsOf"});
   return {.name = "source",
           .doc =

@@ -86,7 +86,11 @@ Partitions partitions_of(const ListedFile& file, const std::string& root) {
 void plan_cleanup(Binding& binding, const Folder& container, const ListedFile& file) {
   const std::vector<std::string> move = binding.arguments.texts("moveFiles");
   if (move.empty()) {
-    if (binding.arguments.flag("purgeFiles")) binding.flow.cleanup.remove(file.stored);
+    if (!binding.arguments.flag("purgeFiles")) return;
+    if (binding.arguments.given("limit")) {
+      throw Error("bad-option", "with `limit`, `purgeFiles` would delete rows that were never read").at(binding.arguments.span("limit"));
+    }
+    binding.flow.cleanup.remove(file.stored);
     return;
   }
   const Span span = binding.arguments.span("moveFiles");

@@ -202,6 +202,15 @@ TEST(Xml, GivesTheSameTableWhereverItIsCut) {
   EXPECT_GT(converted, 50);
 }
 
+TEST(Xml, IsCutAboutOncePerMorselWhenItsGroupsAreLarge) {
+  std::string group;
+  while (group.size() < 1100) group += "<i><a>1</a><b>2</b></i>";
+  SourceFiles files{{file_of_text(fmt::format("<r><g>{0}</g><g>{0}</g><g>{0}</g><g>{0}</g></r>", group), {})}};
+  survey_documents({.kind = InputFormat::Kind::xml}, files, {}, {}, {.morsel_bytes = 1000});
+  EXPECT_GE(files[0].outline->cuts.size(), 3);
+  EXPECT_LE(files[0].outline->cuts.size(), 8);
+}
+
 /// A pinned schema skips the survey, so this covers the reader that guesses its cuts.
 TEST(Xml, GivesTheSameTableFromGuessedCuts) {
   Documents documents(4);

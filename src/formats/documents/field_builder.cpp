@@ -23,6 +23,19 @@ FieldBuilder::FieldBuilder(const Field& field, std::string path)
   }
 }
 
+const Field* FieldBuilder::find(const Layout& layout, const DocumentName& name) {
+  constexpr std::size_t most_to_search = 64;
+  if (children_.size() > most_to_search && by_identity_.empty()) {
+    for (const Field& field : field_->fields) {
+      const bool is_attribute = field.role == Field::Role::attribute;
+      if (!is_attribute && field.role != Field::Role::child) continue;
+      by_identity_.emplace(DocumentName{field.uri, field.key, "", is_attribute}.identity(), &field);
+    }
+  }
+  const auto known = by_identity_.empty() ? by_identity_.end() : by_identity_.find(name.identity());
+  return known == by_identity_.end() ? layout.find(*field_, name) : known->second;
+}
+
 void FieldBuilder::List::pad(std::int32_t rows) {
   if (starts.size() == rows) return;
   nulls.add(starts.size(), rows - starts.size());

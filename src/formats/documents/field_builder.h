@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "formats/layout.h"
@@ -20,6 +21,9 @@ class FieldBuilder {
   std::vector<FieldBuilder>& children() { return children_; }
   /// `field` is one of this builder's own fields.
   FieldBuilder& child(const Field& field) { return children_[&field - field_->fields.data()]; }
+
+  /// As `Layout::find`, but quick among thousands of fields.
+  const Field* find(const Layout& layout, const DocumentName& name);
 
   /// Makes the list at `level` present in `row`.
   void open_list(int level, std::int32_t row) {
@@ -80,6 +84,7 @@ class FieldBuilder {
   NullRows nulls_;
   std::vector<std::int32_t> entry_starts_;
   std::vector<FieldBuilder> children_;
+  std::unordered_map<std::string, const Field*> by_identity_;
   const Field* field_;
   std::string path_;
 };

@@ -14,6 +14,7 @@ void add_facts(ShapeNode& node, const ShapeNode& other) {
   node.lists = std::max(node.lists, other.lists);
   node.repeats_at_top = node.repeats_at_top || other.repeats_at_top;
   node.has_empty_objects = node.has_empty_objects || other.has_empty_objects;
+  node.fewest_lists = std::min(node.fewest_lists, other.fewest_lists);
   node.mixed = node.mixed || other.mixed;
   node.has_strings = node.has_strings || other.has_strings;
 }

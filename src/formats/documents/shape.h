@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "base/limits.h"
 #include "formats/documents/outline.h"
 #include "formats/layout.h"
 #include "types/type_evidence.h"
@@ -30,6 +31,7 @@ struct ShapeNode {
   std::int64_t instances = 0;
   TypeEvidence types;
   int lists = 0;
+  int fewest_lists = limits::nesting_depth;  ///< Around any JSON value that is neither an array nor null.
   bool mixed = false;        ///< Some instance has both text and child elements.
   bool has_strings = false;  ///< JSON strings, as opposed to numbers and booleans.
   bool has_empty_objects = false;

@@ -38,7 +38,7 @@ class ColumnFiller {
   }
 
   Path* bind(FieldBuilder& parent, const std::string& key) {
-    const Field* field = layout_.find(parent.field(), {.local = key});
+    const Field* field = parent.find(layout_, {.local = key});
     if (field == nullptr) layout_.meet_unknown(parent.path() + "/" + key);
     return add(field != nullptr && layout_.reads(*field) ? &parent.child(*field) : nullptr);
   }
@@ -54,7 +54,7 @@ class ColumnFiller {
       for (simdjson::ondemand::value item : value.get_array())
         fill(path, item, level + 1, builder.add_item(level, row));
     } else if (type == JsonType::string) {
-      const std::string_view text = value.get_string();
+      const std::string_view text = string_of(value);
       if (builder.field().json_literal && std::ranges::count(layout_.null_texts, text) == 0) {
         throw Error("bad-value", "`{}` is a string here, but is pinned as a number or boolean", builder.path()).hint("pin the schema again");
       }
@@ -88,7 +88,7 @@ class ColumnFiller {
     if (const auto error = simdjson::minify(json.data(), json.size(), compact.data(), size)) {
       throw simdjson::simdjson_error(error);
     }
-    if (layout_.unknown == Layout::Unknown::error && size > 2) layout_.meet_unknown("the content of " + builder.path());
+    if (layout_.unknown == Layout::Unknown::error && size > 2 && !builder.field().json_literal) layout_.meet_unknown("the content of " + builder.path());
     if (json.starts_with('[') && builder.field().type->id() != arrow::Type::STRING) builder.fail_as_repeated();
     fill_scalar(builder, {compact.data(), size}, row);
   }

@@ -40,13 +40,14 @@ class Surveyor {
     ShapeNode& node = path.node;
     const JsonType type = value.type();
     if (type != JsonType::array) ++node.instances;
+ if (type != JsonType::array && type != JsonType::null) node.fewest_lists = std::min(node.fewest_lists, lists);
     if (type == JsonType::object) {
       visit_object(path, value.get_object(), depth);
     } else if (type == JsonType::array) {
       node.lists = std::max(node.lists, lists + 1);
       for (simdjson::ondemand::value item : value.get_array()) visit(path, item, lists + 1, depth + 1);
     } else if (type == JsonType::string) {
-      const std::string_view text = value.get_string();
+      const std::string_view text = string_of(value);
       ++node.values;
       node.bytes += std::ssize(text);
       if (options_.is_null(text)) return;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "base/limits.h"
 #include "formats/json/json_piece.h"
 
 namespace millrace {
@@ -47,6 +48,15 @@ inline bool is_json_number(std::string_view token) {
   if (skip('.', '.') && !skip_digits()) return false;
   if (skip('e', 'E') && (skip('+', '-'), !skip_digits())) return false;
   return at == end;
+}
+
+template <class Value>
+std::string_view string_of(Value& value) {
+  const std::string_view text = value.get_string();
+  if (std::ssize(text) > limits::value_bytes) {
+    throw Error("value-too-large", "a string is longer than {} MB", limits::value_bytes >> 20);
+  }
+  return text;
 }
 
 /// A number, boolean or null as it is written, so that no digit is lost.

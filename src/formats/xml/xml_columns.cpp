@@ -110,12 +110,21 @@ class ColumnFiller {
     node.has_own_text = false;
   }
 
-  const Field* field_for(const FieldBuilder& parent, const DocumentName& name) const {
+  [[noreturn]] void refuse_root(const DocumentName& name) const {
+    std::vector<std::string> declared;
+    for (const Field& field : layout_.row.fields) declared.push_back(field.name);
+    throw Error("bad-projection", "the root element is `{}`, but the projection has `{}`", name.as_written(), fmt::join(declared, "`, `"))
+        .note("every value would be null")
+        .hint("{}", name.uri.empty() ? "names in XML keep their case" : "to read any prefix, map its namespace in namespacePrefixes");
+  }
+
+  const Field* field_for(FieldBuilder& parent, const DocumentName& name) const {
     const Field& outer = parent.field();
-    if (const Field* field = layout_.find(outer, name)) return field;
+    if (const Field* field = parent.find(layout_, name)) return field;
     if (is_schema_hint(name)) return nullptr;
     if (!outer.is_leaf() || layout_.unknown == Layout::Unknown::error) {
       layout_.meet_unknown(parent.path() + "/" + name.as_written());
+      if (&parent == &rows_ && !layout_.allows_other_roots) refuse_root(name);
     } else if (!name.attribute && outer.needed && outer.type->id() != arrow::Type::STRING) {
       throw Error("bad-projection", "`{}` is declared as {}, but holds the element `{}`", parent.path(),
                   type_name(*outer.type), name.as_written())

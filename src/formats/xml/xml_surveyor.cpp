@@ -103,7 +103,7 @@ class Surveyor {
   [[gnu::noinline]] void follow_start(Node& node, ByteRange tag) {
     if (!stretch_.open.empty()) {
       Stretch::Element& parent = stretch_.open.back();
-      const bool has_earlier_child = !parent.sections.empty() || depth_ <= reopened_;
+      const bool has_earlier_child = !parent.sections.empty() || depth_ - 1 <= reopened_;
       if (parent.sections.empty() || parent.sections.back().child != &node)
         parent.sections.push_back({tag.begin, &node});
       if (has_earlier_child && is_place_to_cut(tag.begin, parent)) {

@@ -104,7 +104,13 @@ void partition(Table& table, Sink& sink, const ConvertRequest& request) {
   std::error_code absent;
   for (const auto& entry : std::filesystem::directory_iterator(request.output, absent)) {
     const bool is_partition = entry.path().filename().string().starts_with(escape_path_segment(sink.keys[0]) + "=");
-    if (is_partition && entry.is_directory()) sink.cleared_folders.push_back(entry.path().string());
+    if (!is_partition || !entry.is_directory()) continue;
+    for (const auto& inner : std::filesystem::recursive_directory_iterator(entry)) {
+      const std::string name = inner.path().filename();
+      if (inner.is_directory() || name.starts_with("part-00000.") || name.starts_with('.')) continue;
+      throw Error("folder-in-use", "replacing the earlier partitions would delete this file, which is not one of them").in_file(inner.path()).hint("move it, or write to another folder");
+    }
+    sink.cleared_folders.push_back(entry.path().string());
   }
 }
 

@@ -1,5 +1,7 @@
 #include "jobs/convert/inputs.h"
 
+#include <arrow/io/interfaces.h>
+
 #include <algorithm>
 
 #include "stores/inputs.h"
@@ -33,6 +35,13 @@ Kind kind_by_content(const InputFile& file, const ConvertRequest& request, const
   const char mark = first == std::string_view::npos ? ' ' : head[first];
   if (mark == '<') return Kind::xml;
   return mark == '{' || mark == '[' ? Kind::json : Kind::delimited;
+}
+
+std::string compression_by_content(const StoredFile& file) {
+  const std::string head = checked(open_file(file)->ReadAt(0, std::min<std::int64_t>(file.size, 10)))->ToString();
+  if (head.starts_with("\x1F\x8B")) return "gzip";
+  if (head.starts_with("\x28\xB5\x2F\xFD")) return "zstd";
+  return head.starts_with("BZh") && head.ends_with("1AY&SY") ? "bzip2" : "";
 }
 
 InputFormat format_of(Kind kind, const ConvertRequest& request) {
@@ -71,17 +80,23 @@ std::vector<Source> convert_sources(const ConvertRequest& request, const ScanWat
   };
   if (std::ranges::count(request.inputs, "-") > 0) {
     if (request.inputs.size() > 1) throw Error("bad-call", "standard input cannot be joined with other inputs");
-    add(standard_input(resources));
+    InputFile file = standard_input(resources);
+    file.compression = compression_by_content(file.stored);
+    add(file);
     return sources;
   }
   for (const StoredFile& stored : expand_inputs(request.inputs)) {
-    if (is_same_file(stored.path, request.output)) {
+    if (is_same_file(stored.path, request.output) || is_same_file(stored.path, request.save_schema)) {
       throw Error("output-is-input", "the output would replace this input")
           .in_file(stored.name)
           .hint("write to another file or folder");
     }
     try {
-      for (const InputFile& file : input_files_of(stored)) add(file);
+      for (InputFile& file : input_files_of(stored)) {
+        // `a.parquet.gz` is, by custom, Parquet that has gzip inside.
+        if (file.entry.empty() && file.format_extension() == "parquet") file.compression = compression_by_content(stored);
+        add(file);
+      }
     } catch (const Error& error) {
       if (!watcher.on_bad_file) throw;
       watcher.on_bad_file(error);

@@ -35,6 +35,12 @@ Field field_of(const ShapeNode& node, std::string name, Kind kind, bool typed) {
               .first_seen = node.first_seen};
   if (node.children.empty()) {
     describe_leaf(field, node, kind, typed);
+    if (node.lists > 1 && node.fewest_lists < node.lists) {
+      // No one type holds arrays of different depths, such as the coordinates of points and lines, so they stay JSON.
+      field.lists = 0;
+      field.type = arrow::utf8();
+      field.json_literal = node.fewest_lists > 0 || !node.has_strings;
+    }
     return field;
   }
   std::multiset<std::string> locals;
@@ -73,10 +79,10 @@ void find_excessive_copies(const ShapeNode& node, const Field& field, ColumnPath
     if (copies > (std::int64_t{1} << 30) && copies > 100 * input_bytes) schema.excessive_copies[path] = copies;
     return;
   }
-  path.push_back(0);
+  path.push_back(field.text_field() == nullptr ? 0 : 1);
   for (const ShapeNode* child : node.children) {
-    path.back() = position_of(field, *child);
     find_excessive_copies(*child, field.fields[path.back()], path, records, input_bytes, schema);
+    ++path.back();
   }
 }
 
@@ -97,6 +103,9 @@ TableSchema infer_documents(Source& source, const ConvertRequest& request, bool 
   }
 
   const ShapeNode& root = *choice.path.front();
+  if (root.instances == 0 && root.lists == 0) {
+    throw Error("no-columns", "the file holds no value, so its columns are unknown").in_file(source.files[0].input.name()).hint("with --schema, it gives zero rows");
+  }
   TableSchema schema{.row = {.fields = {field_of(root, root.name.local, kind, typed)}},
                      .record = {0},
                      .keeps_recordless = request.record.empty(),

@@ -24,6 +24,8 @@ class TableBuilder {
     for (std::size_t length = 1; length <= schema_.record.size(); ++length) {
       const ColumnPath level(schema_.record.begin(), schema_.record.begin() + static_cast<std::ptrdiff_t>(length));
       const bool is_list = field_at(schema_.row, level).lists > 0;
+      // The reader has already made rows of a JSON document's own array.
+      if (schema_.record.size() == 1) break;
       table.node = add_unroll(graph_, "records", table.node, table.types, level, schema_.keeps_recordless ? 0 : length);
       if (request_.tables && level != schema_.record && (is_list || length == 1))
         add_outside_tables(table, level, keys);
@@ -53,16 +55,21 @@ class TableBuilder {
   static bool is_list(const Expression& value) { return value.type()->id() == arrow::Type::LIST; }
   int file_name_position() const { return static_cast<int>(schema_.row.fields.size()); }
 
-  static Expression value_at(const Table& table, const ColumnPath& path) {
-    Expression value = Expression::column(path.front(), table.types[path.front()]);
-    for (const int field : std::span(path).subspan(1)) value = value.field(field);
+  /// Paths share what they have in common, which matters for a struct with thousands of fields.
+  Expression value_at(const Table& table, const ColumnPath& path) const {
+    const auto known = values_.find({table.node, path});
+    if (known != values_.end()) return known->second;
+    const Expression value = path.size() == 1 ? Expression::column(path[0], table.types[path[0]])
+                                              : value_at(table, {path.begin(), path.end() - 1}).field(path.back());
+    values_.emplace(std::pair(table.node, path), value);
     return value;
   }
 
   Table start(Source source) {
     source.layout.row = schema_.row;
     source.layout.wraps_document = source.format.kind == InputFormat::Kind::json;
-    source.layout.null_texts = request_.null_texts;
+    source.layout.allows_other_roots = true;
+ source.layout.null_texts = request_.null_texts;
     source.records = schema_.record;
     source.labels = {{.name = "file", .type = arrow::utf8()}, {.name = "file number", .type = arrow::int64()}};
     for (std::size_t number = 0; SourceFile& file : source.files)
@@ -206,6 +213,7 @@ class TableBuilder {
   const ConvertRequest& request_;
   std::vector<ColumnPath> dropped_;
   std::vector<Table> tables_;
+  mutable std::map<std::pair<NodeId, ColumnPath>, Expression> values_;
 };
 
 }  // namespace
