@@ -107,9 +107,11 @@ class CommandLine {
     command.add_option("--schema", request.schema, "Use a pinned schema; a new field is an error")
         ->excludes("--record");
 
-    command.add_option("--save-flow", request.save_flow, "Also write the job as a factory, to edit and run")->type_name("DIR")->excludes("--tables");
+    command.add_option("--save-flow", request.save_flow, "Also write the job as a factory, to edit and run")
+        ->type_name("DIR")
+        ->excludes("--tables");
 
- command.option_defaults()->group("Input");
+    command.option_defaults()->group("Input");
     command.add_option("--from", request.input_format, "The format, if the name and the content mislead")
         ->check(CLI::IsMember({"xml", "json", "jsonl", "csv", "tsv", "parquet"}));
     command.add_option("--encoding", request.encoding, "Such as Shift_JIS or windows-1252");

@@ -139,7 +139,9 @@ Shape survey_documents(const InputFormat& format, SourceFiles& files, const Surv
   return shape;
 }
 
-std::vector<Field> flat_fields(const InputFormat& format, SourceFiles& files, const ScanWatcher& watcher, const Resources& resources, const std::function<void(const arrow::FieldVector&)>& check_file) {
+std::vector<Field> flat_fields(const InputFormat& format, SourceFiles& files, const ScanWatcher& watcher,
+                               const Resources& resources,
+                               const std::function<void(const arrow::FieldVector&)>& check_file) {
   std::vector<Field> fields;
   std::unordered_map<std::string, std::size_t> positions;
   const auto add = [&](const arrow::FieldVector& columns) {
@@ -159,7 +161,8 @@ std::vector<Field> flat_fields(const InputFormat& format, SourceFiles& files, co
     try {
       if (check_file && !columns.empty()) check_file(columns);
     } catch (Error& error) {
-      throw error.in_file(files[file].input.name(), format.kind == Kind::delimited ? format.delimited.skip_lines + 1 : 0);
+      throw error.in_file(files[file].input.name(),
+                          format.kind == Kind::delimited ? format.delimited.skip_lines + 1 : 0);
     }
     return std::make_unique<OpenedOnly>([&, columns] { add(columns); });
   };

@@ -66,7 +66,8 @@ Shape survey_documents(const InputFormat& format, SourceFiles& files, const Surv
 /// column's type, it is one that holds them all.
 /// `check_file` may refuse one file's columns.
 std::vector<Field> flat_fields(const InputFormat& format, SourceFiles& files, const ScanWatcher& watcher,
-                               const Resources& resources, const std::function<void(const arrow::FieldVector&)>& check_file = {});
+                               const Resources& resources,
+                               const std::function<void(const arrow::FieldVector&)>& check_file = {});
 
 /// Reads delimited files to learn the type of each field that is needed.
 std::vector<TypeEvidence> survey_flat_types(const InputFormat& format, SourceFiles& files, const Layout& layout,

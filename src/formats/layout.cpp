@@ -100,7 +100,7 @@ void from_json(const Json& json, Field& field) {
   json.at("role").get_to(field.role);
   field.key = json.value("key", "");
   field.uri = json.value("namespace", "");
- field.any_namespace = json.value("any_namespace", false);
+  field.any_namespace = json.value("any_namespace", false);
   field.lists = json.value("lists", 0);
   if (json.contains("type")) {
     field.type = type_from_json(json["type"]);
@@ -119,7 +119,7 @@ void to_json(Json& json, const Layout& layout) {
   json = {{"row", layout.row},
           {"unknown", layout.unknown},
           {"allows_other_roots", layout.allows_other_roots},
-{"wraps_document", layout.wraps_document},
+          {"wraps_document", layout.wraps_document},
           {"sliced", layout.sliced},
           {"whole_for", layout.whole_for},
           {"null_texts", layout.null_texts},
@@ -131,7 +131,7 @@ void from_json(const Json& json, Layout& layout) {
   json.at("unknown").get_to(layout.unknown);
   json.at("wraps_document").get_to(layout.wraps_document);
   json.at("allows_other_roots").get_to(layout.allows_other_roots);
-json.at("sliced").get_to(layout.sliced);
+  json.at("sliced").get_to(layout.sliced);
   json.at("whole_for").get_to(layout.whole_for);
   json.at("null_texts").get_to(layout.null_texts);
   json.at("namespace_prefixes").get_to(layout.namespace_prefixes);

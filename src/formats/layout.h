@@ -46,8 +46,8 @@ struct Field {
   std::string key;
   std::string uri;
   bool any_namespace = false;
-  int lists = 0;                   ///< How many lists the value is nested in.
-  TypePtr type;                    ///< Of a leaf. A struct has `fields` instead.
+  int lists = 0;  ///< How many lists the value is nested in.
+  TypePtr type;   ///< Of a leaf. A struct has `fields` instead.
   std::vector<Field> fields;
   bool is_map = false;        ///< A JSON object with any keys; its one field describes the values.
   bool json_literal = false;  ///< Text that JSON output does not quote.

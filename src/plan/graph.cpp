@@ -88,7 +88,8 @@ class Planner {
                                    [&](std::int64_t size) { return !is_small_document(size, resources_); });
     std::vector<Readers> all = readers_of(origin);
     bool is_counted = false;
-    const ColumnPath records = source == nullptr || !source->records.empty() ? ColumnPath() : all.front().demand.unrolled;
+    const ColumnPath records =
+        source == nullptr || !source->records.empty() ? ColumnPath() : all.front().demand.unrolled;
     for (auto& [path, readers] : group(std::move(all), [](const Demand& demand) { return demand; })) {
       Stage& stage = plan_.stages.emplace_back(Stage{.branches = std::move(readers.branches)});
       if (source == nullptr) {
@@ -103,7 +104,8 @@ class Planner {
       if (own.records.empty() && source->format.has_documents()) own.records = records;
       // A record that is cut in two would count twice.
       if (!source->records.empty() && is_prefix(own.records, path)) own.layout.sliced = own.records;
-      const bool has_records = source->records.empty() ? !slicing_ || path == records : readers.demand.usage.touches(own.records);
+      const bool has_records =
+          source->records.empty() ? !slicing_ || path == records : readers.demand.usage.touches(own.records);
       own.counts_rows = has_records && !std::exchange(is_counted, true);
     }
   }

@@ -25,8 +25,8 @@ Json source_to_json(const Source& source) {
                      {"entry", file.input.entry},
                      {"labels", labels}});
   }
-  return {{"name", source.name},      {"format", source.format}, {"files", files},
-          {"layout", source.layout},  {"labels", source.labels}, {"limit", source.limit.value_or(-1)},
+  return {{"name", source.name},       {"format", source.format},          {"files", files},
+          {"layout", source.layout},   {"labels", source.labels},          {"limit", source.limit.value_or(-1)},
           {"records", source.records}, {"counts_rows", source.counts_rows}};
 }
 
@@ -34,7 +34,7 @@ Source source_from_json(const Json& json) {
   Source source{.name = json.at("name"), .format = json.at("format"), .layout = json.at("layout")};
   json.at("labels").get_to(source.labels);
   json.at("records").get_to(source.records);
-json.at("counts_rows").get_to(source.counts_rows);
+  json.at("counts_rows").get_to(source.counts_rows);
   if (json.at("limit") >= 0) source.limit = json["limit"].get<std::int64_t>();
   for (const Json& entry : json.at("files")) {
     SourceFile& file = source.files.emplace_back();

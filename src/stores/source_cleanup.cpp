@@ -108,7 +108,8 @@ void SourceCleanup::check_against(const Manifest& manifest) const {
       return destination.starts_with((fs::weakly_canonical(folder) / "").string());
     });
     if (!is_cleared && !targets.contains(destination) && !targets.contains(fs::weakly_canonical(path))) continue;
-    throw Error("move-clash", "the file is to be kept as `{}`, but a sink would replace or remove it", *action.destination)
+    throw Error("move-clash", "the file is to be kept as `{}`, but a sink would replace or remove it",
+                *action.destination)
         .in_file(action.file.name)
         .hint("write to another folder");
   }

@@ -61,7 +61,8 @@ class SourceBinder {
       source_.layout.namespace_prefixes[uri] = prefix;
     }
     source_.layout.null_texts = arguments_.texts("nullValues");
-    if (format.kind == Format::xml && !settings_.null_text().empty()) source_.layout.null_texts.push_back(settings_.null_text());
+    if (format.kind == Format::xml && !settings_.null_text().empty())
+      source_.layout.null_texts.push_back(settings_.null_text());
     if (arguments_.given("limit") && arguments_.value("limit") >= 0)
       source_.limit = arguments_.value("limit").get<std::int64_t>();
   }
@@ -114,7 +115,9 @@ class SourceBinder {
   void fit_flat_files() {
     const bool by_position = source_.format.kind == Format::delimited && !source_.format.delimited.header;
     std::vector<Field> found = flat_fields(source_.format, source_.files, environment_.watcher, environment_.resources,
-      [&](const arrow::FieldVector& columns) { if (!by_position) check_columns(columns); });
+                                           [&](const arrow::FieldVector& columns) {
+                                             if (!by_position) check_columns(columns);
+                                           });
     for (std::size_t position = 0; Field& field : fields()) {
       if (by_position) field.key = fmt::format("Column_{}", ++position);
       auto match = std::ranges::find(found, field.key, &Field::key);
@@ -154,7 +157,8 @@ class SourceBinder {
       throw Error("missing-column", "the file has no column `{}`", absent->name).note("validateSchema is true");
     }
     if (!std::ranges::all_of(declared, is_absent) || (allows_drift() && columns.size() > 1)) return;
-    throw Error("bad-projection", "the file has none of the columns of source `{}`; its first is `{}`", source_.name, abbreviated(columns[0]->name()))
+    throw Error("bad-projection", "the file has none of the columns of source `{}`; its first is `{}`", source_.name,
+                abbreviated(columns[0]->name()))
         .hint("check the file's delimiter and header against the dataset's");
   }
 
@@ -197,17 +201,21 @@ Transformation source_transformation() {
       {"limit", integer, "Reads at most this many rows."},
       {"skipLines", integer, "Delimited text: lines to skip before the header.", 0},
       {"skipFooter", integer, "Ours alone. Delimited text: lines at the end that are not data.", 0},
-      {"detectLayout", boolean, "Ours alone. Reads delimited text as `convert` does: it finds the delimiter and the header, and `\"\"` is an empty string.", false},
+      {"detectLayout", boolean,
+       "Ours alone. Reads delimited text as `convert` does: it finds the delimiter and the header, and `\"\"` is an "
+       "empty string.",
+       false},
       {"nullValues", texts, "Ours alone. Texts that stand for null, in any format."},
       {"namespaces", boolean, "XML: false makes prefixes part of names, and `xmlns` an attribute.", true},
       {"namespacePrefixes", map, "XML: the prefix that stands for each URI in names.", Json::object()},
       {"validationMode", text, "XML: `none`, `dtd` or `xsd`.", "none"},
   };
-  // Quoted line breaks are always kept, and JSON's layout is always found. 
+  // Quoted line breaks are always kept, and JSON's layout is always found.
   const OptionList hints = options_of_kind(
       hint, {"useSchema", "multiLineRow", "documentForm", "singleDocument", "mode", "isolationLevel", "batchSize"});
-  const OptionList refused = options_of_kind(unsupported, {"unquotedColumnNames", "hasComments", "asComments", "singleQuoted", "backslashEscape", "enableCdc", "enableNativeCdc", "skipInitialLoad", "query",
-                                                           "tableName", "versionAsOf", "timestampAsOf"});
+  const OptionList refused = options_of_kind(
+      unsupported, {"unquotedColumnNames", "hasComments", "asComments", "singleQuoted", "backslashEscape", "enableCdc",
+                    "enableNativeCdc", "skipInitialLoad", "query", "tableName", "versionAsOf", "timestampAsOf"});
   return {.name = "source",
           .doc =
               "Reads a file, the files in a folder, or those that wildcards match, in path order. Files are joined "

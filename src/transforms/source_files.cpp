@@ -88,7 +88,8 @@ void plan_cleanup(Binding& binding, const Folder& container, const ListedFile& f
   if (move.empty()) {
     if (!binding.arguments.flag("purgeFiles")) return;
     if (binding.arguments.given("limit")) {
-      throw Error("bad-option", "with `limit`, `purgeFiles` would delete rows that were never read").at(binding.arguments.span("limit"));
+      throw Error("bad-option", "with `limit`, `purgeFiles` would delete rows that were never read")
+          .at(binding.arguments.span("limit"));
     }
     binding.flow.cleanup.remove(file.stored);
     return;

@@ -20,13 +20,15 @@ void expect_same_output(std::vector<std::string> arguments, const std::string& o
   EXPECT_EQ(flow.messages.find("warning"), std::string::npos) << flow.messages;
   const std::string written = folder.read("factory/data/lake/files/out/" + output);
   EXPECT_FALSE(written.empty());
-  EXPECT_TRUE(written == folder.read(output)) << abbreviated(written) << "\n" << folder.read("factory/dataflow/convert.json");
+  EXPECT_TRUE(written == folder.read(output)) << abbreviated(written) << "\n"
+                                              << folder.read("factory/dataflow/convert.json");
 }
 
 TEST(SaveFlow, EveryConvertCaseGivesTheSameBytesAsAFlow) {
   for (const fs::path& folder : fs::directory_iterator("tests/convert_cases")) {
     if (!fs::is_directory(folder)) continue;
-    std::vector<std::string> arguments = split_text((std::ostringstream() << std::ifstream(folder / "args").rdbuf()).str(), '\n');
+    std::vector<std::string> arguments =
+        split_text((std::ostringstream() << std::ifstream(folder / "args").rdbuf()).str(), '\n');
     std::erase(arguments, "");
     arguments.push_back(folder / "in*.*");
     for (const char* output : {"out.csv", "out.json", "out.parquet"}) expect_same_output(arguments, output);
@@ -41,7 +43,8 @@ TEST(SaveFlow, KeepsEachFlagsEffect) {
   const std::string other = folder.write("a.xml", R"(<r xmlns="urn:r"><i id="3"/></r>)");
   for (const char* output : {"out.tsv", "out.parquet", "out.jsonl.gz"}) {
     expect_same_output({xml, other, "--null", "NA", "--split", "t=;", "--file-column", "file"}, output);
-    expect_same_output({xml, "--record", "/r/i", "--unroll", "p", "--unroll", "u", "--cross", "--drop", "m.sub"}, output);
+    expect_same_output({xml, "--record", "/r/i", "--unroll", "p", "--unroll", "u", "--cross", "--drop", "m.sub"},
+                       output);
   }
   const std::string csv = folder.write("it's.csv", "Report\n\nday;note\n03.02.2021;\"\"\ntotal\n");
   expect_same_output({csv, "--skip-footer", "1", "--type", "day=date 'dd.MM.yyyy'", "--bom"}, "out.csv");

@@ -32,8 +32,8 @@ struct ShapeNode {
   TypeEvidence types;
   int lists = 0;
   int fewest_lists = limits::nesting_depth;  ///< Around any JSON value that is neither an array nor null.
-  bool mixed = false;        ///< Some instance has both text and child elements.
-  bool has_strings = false;  ///< JSON strings, as opposed to numbers and booleans.
+  bool mixed = false;                        ///< Some instance has both text and child elements.
+  bool has_strings = false;                  ///< JSON strings, as opposed to numbers and booleans.
   bool has_empty_objects = false;
   bool repeats_at_top = false;  ///< A file holds several JSON documents, or an array of them.
   std::size_t first_seen = 0;

@@ -56,7 +56,8 @@ class ColumnFiller {
     } else if (type == JsonType::string) {
       const std::string_view text = string_of(value);
       if (builder.field().json_literal && std::ranges::count(layout_.null_texts, text) == 0) {
-        throw Error("bad-value", "`{}` is a string here, but is pinned as a number or boolean", builder.path()).hint("pin the schema again");
+        throw Error("bad-value", "`{}` is a string here, but is pinned as a number or boolean", builder.path())
+            .hint("pin the schema again");
       }
       fill_scalar(builder, text, builder.add_lone_item(level, row));
     } else if (type != JsonType::object && type != JsonType::array) {
@@ -88,7 +89,8 @@ class ColumnFiller {
     if (const auto error = simdjson::minify(json.data(), json.size(), compact.data(), size)) {
       throw simdjson::simdjson_error(error);
     }
-    if (layout_.unknown == Layout::Unknown::error && size > 2 && !builder.field().json_literal) layout_.meet_unknown("the content of " + builder.path());
+    if (layout_.unknown == Layout::Unknown::error && size > 2 && !builder.field().json_literal)
+      layout_.meet_unknown("the content of " + builder.path());
     if (json.starts_with('[') && builder.field().type->id() != arrow::Type::STRING) builder.fail_as_repeated();
     fill_scalar(builder, {compact.data(), size}, row);
   }

@@ -40,7 +40,7 @@ class Surveyor {
     ShapeNode& node = path.node;
     const JsonType type = value.type();
     if (type != JsonType::array) ++node.instances;
- if (type != JsonType::array && type != JsonType::null) node.fewest_lists = std::min(node.fewest_lists, lists);
+    if (type != JsonType::array && type != JsonType::null) node.fewest_lists = std::min(node.fewest_lists, lists);
     if (type == JsonType::object) {
       visit_object(path, value.get_object(), depth);
     } else if (type == JsonType::array) {

@@ -113,9 +113,11 @@ class ColumnFiller {
   [[noreturn]] void refuse_root(const DocumentName& name) const {
     std::vector<std::string> declared;
     for (const Field& field : layout_.row.fields) declared.push_back(field.name);
-    throw Error("bad-projection", "the root element is `{}`, but the projection has `{}`", name.as_written(), fmt::join(declared, "`, `"))
+    throw Error("bad-projection", "the root element is `{}`, but the projection has `{}`", name.as_written(),
+                fmt::join(declared, "`, `"))
         .note("every value would be null")
-        .hint("{}", name.uri.empty() ? "names in XML keep their case" : "to read any prefix, map its namespace in namespacePrefixes");
+        .hint("{}", name.uri.empty() ? "names in XML keep their case"
+                                     : "to read any prefix, map its namespace in namespacePrefixes");
   }
 
   const Field* field_for(FieldBuilder& parent, const DocumentName& name) const {

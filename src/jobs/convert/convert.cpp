@@ -108,7 +108,9 @@ void partition(Table& table, Sink& sink, const ConvertRequest& request) {
     for (const auto& inner : std::filesystem::recursive_directory_iterator(entry)) {
       const std::string name = inner.path().filename();
       if (inner.is_directory() || name.starts_with("part-00000.") || name.starts_with('.')) continue;
-      throw Error("folder-in-use", "replacing the earlier partitions would delete this file, which is not one of them").in_file(inner.path()).hint("move it, or write to another folder");
+      throw Error("folder-in-use", "replacing the earlier partitions would delete this file, which is not one of them")
+          .in_file(inner.path())
+          .hint("move it, or write to another folder");
     }
     sink.cleared_folders.push_back(entry.path().string());
   }
@@ -145,7 +147,9 @@ JobReport convert_files(const ConvertRequest& request, const JobSettings& settin
     throw Error("bad-call", "--tables and --partition-by write several files, so they need a path with -o");
   }
   std::vector<Source> sources = convert_sources(request, watcher, settings.resources);
-  if (sources.size() > 1 && (request.tables || !request.schema.empty() || !request.save_schema.empty() || !request.save_flow.empty())) { throw Error("bad-call", "--tables, --schema, --save-schema and --save-flow need inputs of one format");
+  if (sources.size() > 1 &&
+      (request.tables || !request.schema.empty() || !request.save_schema.empty() || !request.save_flow.empty())) {
+    throw Error("bad-call", "--tables, --schema, --save-schema and --save-flow need inputs of one format");
   }
 
   const bool typed = format.kind == OutputFormat::Kind::parquet;
@@ -164,7 +168,7 @@ JobReport convert_files(const ConvertRequest& request, const JobSettings& settin
     if (source.format.kind != InputFormat::Kind::parquet) settle_leaves(schema.row, typed, pinned);
     apply_column_flags(schema, request);
     if (!request.save_flow.empty()) stage_factory(source, schema, format, request, staging);
- children = add_tables(graph, std::move(source), schema, Places(schema), request);
+    children = add_tables(graph, std::move(source), schema, Places(schema), request);
     records.push_back(std::move(children.front()));
     children.erase(children.begin());
   }
@@ -172,7 +176,8 @@ JobReport convert_files(const ConvertRequest& request, const JobSettings& settin
   for (Table& child : children) add_sink(graph, std::move(child), format, request);
   run_and_publish(graph.to_plan(settings.resources), staging, {}, settings, report);
   if (!request.save_flow.empty()) {
-    settings.on_note(fmt::format("`millrace run {0} convert` writes the same into {0}/data/lake/files/out", request.save_flow));
+    settings.on_note(
+        fmt::format("`millrace run {0} convert` writes the same into {0}/data/lake/files/out", request.save_flow));
   }
   return report;
 }

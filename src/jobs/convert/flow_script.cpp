@@ -15,11 +15,13 @@ using Kind = InputFormat::Kind;
 using Lines = std::vector<std::string>;
 
 [[noreturn]] void refuse(std::string_view what) {
-  throw Error("cannot-save-flow", "a data flow cannot express {}", what).hint("pin this job with --save-schema instead");
+  throw Error("cannot-save-flow", "a data flow cannot express {}", what)
+      .hint("pin this job with --save-schema instead");
 }
 
 std::string string_literal(std::string_view text) {
-  static const std::map<char, std::string_view> escapes{{'\'', "\\'"}, {'\\', "\\\\"}, {'\n', "\\n"}, {'\r', "\\r"}, {'\t', "\\t"}};
+  static const std::map<char, std::string_view> escapes{
+      {'\'', "\\'"}, {'\\', "\\\\"}, {'\n', "\\n"}, {'\r', "\\r"}, {'\t', "\\t"}};
   std::string literal = "'";
   for (const char byte : text) escapes.contains(byte) ? literal += escapes.at(byte) : literal += byte;
   return literal + "'";
@@ -39,7 +41,8 @@ class ScriptWriter {
   ScriptWriter(const Source& source, const TableSchema& schema, const ConvertRequest& request)
       : source_(source), schema_(schema), request_(request), places_(schema) {
     if (schema.unites_names) refuse("records whose namespace or root differs from file to file");
-    if (is_json() && (columns().empty() || schema.row.fields[0].text_field() != nullptr)) refuse("JSON documents that are not objects");
+    if (is_json() && (columns().empty() || schema.row.fields[0].text_field() != nullptr))
+      refuse("JSON documents that are not objects");
   }
 
   FlowScript write(const Lines& stored_names, const OutputFormat& format) {
@@ -52,7 +55,8 @@ class ScriptWriter {
     add_derived(table, stored_names);
     for (const std::string& argument : request_.splits) {
       const auto [column, separator] = column_and_value(argument, "--split");
-      add_step("derive", {fmt::format("{0} = split({0}, {1})", name_in_script(column), string_literal(separator))}, "split");
+      add_step("derive", {fmt::format("{0} = split({0}, {1})", name_in_script(column), string_literal(separator))},
+               "split");
       Lines all;
       for (const Table::Column& kept : table.columns) all.push_back(name_in_script(kept.name));
       add_step("foldDown", {fmt::format("unroll({})", name_in_script(column)), clause("mapColumn", all)}, "parts");
@@ -98,7 +102,8 @@ class ScriptWriter {
       const bool is_stored = schema_.record.empty() && length > 1;
       const auto part = std::span(path).first(length);
       const std::string& place = places_.at({part.begin(), part.end()}).name;
-      names.push_back(name_in_script(is_stored ? place.substr(place.rfind('.') + 1) : declared_name(field_at(schema_.row, part))));
+      names.push_back(
+          name_in_script(is_stored ? place.substr(place.rfind('.') + 1) : declared_name(field_at(schema_.row, part))));
     }
     return fmt::to_string(fmt::join(names, "."));
   }
@@ -111,14 +116,16 @@ class ScriptWriter {
       if (!items.empty()) options.push_back(fmt::format("{}: [{}]", name, fmt::join(items, ", ")));
     };
     Lines entries;
-    for (const auto& [uri, prefix] : prefixes_) entries.push_back(string_literal(uri) + " -> " + string_literal(prefix));
+    for (const auto& [uri, prefix] : prefixes_)
+      entries.push_back(string_literal(uri) + " -> " + string_literal(prefix));
     add_list("namespacePrefixes", std::exchange(entries, {}));
     for (const std::string& text : request_.null_texts) entries.push_back(string_literal(text));
     add_list("nullValues", entries);
     if (!request_.file_column.empty()) options.push_back("rowUrlColumn: " + string_literal(file_column()));
     if (source_.format.kind == Kind::delimited) {
       options.emplace_back("detectLayout: true");
-      if (request_.delimiter) options.push_back("columnDelimiter: " + string_literal(source_.format.delimited.delimiter));
+      if (request_.delimiter)
+        options.push_back("columnDelimiter: " + string_literal(source_.format.delimited.delimiter));
       if (request_.skip_lines) options.push_back(fmt::format("skipLines: {}", *request_.skip_lines));
       if (request_.skip_footer > 0) options.push_back(fmt::format("skipFooter: {}", request_.skip_footer));
     }
@@ -132,13 +139,16 @@ class ScriptWriter {
   }
 
   void add_statement(std::string_view operation, const Lines& arguments, const std::string& name) {
-    script_.text += fmt::format("{}{}({}) ~> {}", stream_.empty() ? "" : "\n" + stream_ + " ", operation, fmt::join(arguments, ",\n     "), name);
+    script_.text += fmt::format("{}{}({}) ~> {}", stream_.empty() ? "" : "\n" + stream_ + " ", operation,
+                                fmt::join(arguments, ",\n     "), name);
     stream_ = name;
   }
 
   void add_step(std::string_view operation, const Lines& arguments, const std::string& role) {
-    const auto alike = std::ranges::count_if(script_.transformations, [&](const std::string& name) { return name.starts_with(role); });
-    add_statement(operation, arguments, script_.transformations.emplace_back(alike == 0 ? role : role + std::to_string(alike + 1)));
+    const auto alike =
+        std::ranges::count_if(script_.transformations, [&](const std::string& name) { return name.starts_with(role); });
+    add_statement(operation, arguments,
+                  script_.transformations.emplace_back(alike == 0 ? role : role + std::to_string(alike + 1)));
   }
 
   void add_flattening(const Table& table) {
@@ -158,7 +168,8 @@ class ScriptWriter {
     Lines mappings;
     for (const Table::Column& column : table.columns) {
       const bool is_file = column.name == request_.file_column;
-      mappings.push_back(name_in_script(column.name) + " = " + (is_file ? name_in_script(file_column()) : reference(*column.value.as_path())));
+      mappings.push_back(name_in_script(column.name) + " = " +
+                         (is_file ? name_in_script(file_column()) : reference(*column.value.as_path())));
     }
     for (std::size_t index = 0; index + 1 < unrolls.size(); ++index) add_step("foldDown", {unrolls[index]}, "unrolled");
     unrolls.empty() ? add_step("select", {clause("mapColumn", mappings)}, "flat")
@@ -166,7 +177,8 @@ class ScriptWriter {
   }
 
   bool keeps_its_names(const Field& field) {
-    return std::ranges::all_of(field.fields, [&](const Field& child) { return declared_name(child) == child.name && keeps_its_names(child); });
+    return std::ranges::all_of(
+        field.fields, [&](const Field& child) { return declared_name(child) == child.name && keeps_its_names(child); });
   }
 
   /// An expression for `value` in which the fields have the names that `convert` gives them.
@@ -176,7 +188,8 @@ class ScriptWriter {
     if (lists > 0) return fmt::format("map({}, {})", value, renamed("#item", field, lists - 1));
     Lines fields;
     for (const Field& child : field.fields) {
-      fields.push_back(name_in_script(child.name) + " = " + renamed(value + "." + name_in_script(declared_name(child)), child, child.lists));
+      fields.push_back(name_in_script(child.name) + " = " +
+                       renamed(value + "." + name_in_script(declared_name(child)), child, child.lists));
     }
     return fmt::format("iif(!isNull({}), @({}))", value, fmt::join(fields, ", "));
   }
@@ -188,7 +201,9 @@ class ScriptWriter {
       std::string value = name;
       if (column.name == request_.file_column) {
         Lines entries;
-        for (const SourceFile& file : source_.files) entries.push_back(string_literal("/" + stored_names[entries.size()]) + " -> " + string_literal(file.input.name()));
+        for (const SourceFile& file : source_.files)
+          entries.push_back(string_literal("/" + stored_names[entries.size()]) + " -> " +
+                            string_literal(file.input.name()));
         value = fmt::format("iifNull(at([{}], {}), {})", fmt::join(entries, ", "), name, name);
       } else if (!schema_.record.empty() && column.value.type()->id() == arrow::Type::LIST) {
         value = renamed(name, field_at(schema_.row, *column.value.as_path()), 1);
@@ -204,14 +219,18 @@ class ScriptWriter {
     for (const Table::Column& column : table.columns) {
       if (column.json_literal) literals.push_back(name_in_script(column.name) + " as string 'json'");
     }
-    if (!literals.empty() && format.kind != OutputFormat::Kind::delimited) options.insert(options.begin(), clause("input", literals));
+    if (!literals.empty() && format.kind != OutputFormat::Kind::delimited)
+      options.insert(options.begin(), clause("input", literals));
     if (format.kind == OutputFormat::Kind::json_array) options.emplace_back("documentForm: 'arrayOfDocuments'");
     if (format.delimited.byte_order_mark) options.emplace_back("byteOrderMark: true");
     Lines keys;
     for (const std::string& key : request_.partition_by) keys.push_back(name_in_script(key));
-    const std::string file = request_.output == "-" ? "output" + format.extension() : std::filesystem::path(request_.output).filename().string();
-    options.push_back(fmt::format("partitionFileNames: [{}]", string_literal(keys.empty() ? file : "part-00000" + format.extension())));
-    options.push_back(keys.empty() ? "partitionBy('hash', 1)" : fmt::format("partitionBy('key', 0, {})", fmt::join(keys, ", ")));
+    const std::string file = request_.output == "-" ? "output" + format.extension()
+                                                    : std::filesystem::path(request_.output).filename().string();
+    options.push_back(fmt::format("partitionFileNames: [{}]",
+                                  string_literal(keys.empty() ? file : "part-00000" + format.extension())));
+    options.push_back(keys.empty() ? "partitionBy('hash', 1)"
+                                   : fmt::format("partitionBy('key', 0, {})", fmt::join(keys, ", ")));
     add_statement("sink", options, "output");
   }
 

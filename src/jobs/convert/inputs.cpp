@@ -94,7 +94,8 @@ std::vector<Source> convert_sources(const ConvertRequest& request, const ScanWat
     try {
       for (InputFile& file : input_files_of(stored)) {
         // `a.parquet.gz` is, by custom, Parquet that has gzip inside.
-        if (file.entry.empty() && file.format_extension() == "parquet") file.compression = compression_by_content(stored);
+        if (file.entry.empty() && file.format_extension() == "parquet")
+          file.compression = compression_by_content(stored);
         add(file);
       }
     } catch (const Error& error) {

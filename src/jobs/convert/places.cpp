@@ -14,8 +14,6 @@ ColumnPath extended(ColumnPath path, int position) {
 
 }  // namespace
 
-
-
 Places::Places(const TableSchema& schema) : schema_(schema) {
   for (int position = 0; const Field& field : schema.row.fields) add(field, {position++}, "");
   lengthen_clashes();

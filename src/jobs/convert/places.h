@@ -39,6 +39,4 @@ class Places {
   std::map<ColumnPath, std::size_t> positions_;
 };
 
-
-
 }  // namespace millrace

@@ -89,7 +89,7 @@ RecordChoice choose_records(Shape& shape, const std::string& wanted, bool is_jso
     choice.has_many_roots =
         std::ranges::any_of(roots, [&](const ShapeNode* root) { return root->name.local != roots[0]->name.local; });
     choice.unites_names = roots.size() > 1;
- choice.path = {&shape.unite(roots)};
+    choice.path = {&shape.unite(roots)};
     const std::vector<const ShapeNode*> candidates = repeating_by_values(*choice.path[0], true);
     choice.explanation = explain(candidates);
     if (!candidates.empty()) below_root = names_of(*candidates[0]);

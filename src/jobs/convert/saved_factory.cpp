@@ -14,13 +14,19 @@ Json reference_to(const std::string& name, std::string_view kind) {
   return {{"referenceName", name}, {"type", fmt::format("{}Reference", kind)}};
 }
 
-Json dataset(std::string_view type, const std::string& folder, const DelimitedOptions& options, const std::string& compression) {
+Json dataset(std::string_view type, const std::string& folder, const DelimitedOptions& options,
+             const std::string& compression) {
   Json properties{{"location", {{"type", "AzureBlobFSLocation"}, {"fileSystem", "files"}, {"folderPath", folder}}}};
   if (type == "DelimitedText") {
-    properties.update({{"columnDelimiter", options.delimiter}, {"quoteChar", "\""}, {"escapeChar", "\""}, {"firstRowAsHeader", options.header}});
+    properties.update({{"columnDelimiter", options.delimiter},
+                       {"quoteChar", "\""},
+                       {"escapeChar", "\""},
+                       {"firstRowAsHeader", options.header}});
   }
   if (!options.encoding.empty()) properties["encodingName"] = options.encoding;
-  if (!compression.empty()) properties.update(type == "Json" ? Json{{"compression", {{"type", compression}}}} : Json{{"compressionCodec", compression}});
+  if (!compression.empty())
+    properties.update(type == "Json" ? Json{{"compression", {{"type", compression}}}}
+                                     : Json{{"compressionCodec", compression}});
   return {{"type", type}, {"linkedServiceName", reference_to("lake", "LinkedService")}, {"typeProperties", properties}};
 }
 
@@ -36,7 +42,8 @@ std::string_view dataset_type(OutputFormat::Kind kind) {
 
 void copy_file(const StoredFile& file, arrow::io::OutputStream& target) {
   const auto source = open_file(file);
-  for (std::int64_t offset = 0; offset < file.size; offset += 1 << 22) check(target.Write(checked(source->ReadAt(offset, 1 << 22))));
+  for (std::int64_t offset = 0; offset < file.size; offset += 1 << 22)
+    check(target.Write(checked(source->ReadAt(offset, 1 << 22))));
   check(target.Close());
 }
 
@@ -62,16 +69,21 @@ void stage_factory(const Source& source, const TableSchema& schema, const Output
                    const ConvertRequest& request, Staging& staging) {
   const fs::path folder = request.save_flow;
   if (fs::exists(folder) && (!fs::is_directory(folder) || !fs::is_empty(folder))) {
-    throw Error("folder-in-use", "--save-flow needs a new or empty folder, so that it overwrites nothing").in_file(folder);
+    throw Error("folder-in-use", "--save-flow needs a new or empty folder, so that it overwrites nothing")
+        .in_file(folder);
   }
-  if (!request.file_column.empty() && std::ranges::any_of(source.files, [](const SourceFile& file) { return !file.input.entry.empty(); })) {
+  if (!request.file_column.empty() &&
+      std::ranges::any_of(source.files, [](const SourceFile& file) { return !file.input.entry.empty(); })) {
     throw Error("cannot-save-flow", "a data flow cannot name the files inside an archive, as --file-column does");
   }
-  const FlowScript script = flow_script_of(source, copy_inputs(source.files, folder / "data/lake/files", staging), schema, format, request);
+  const FlowScript script =
+      flow_script_of(source, copy_inputs(source.files, folder / "data/lake/files", staging), schema, format, request);
   const auto save = [&](std::string_view kind, const std::string& name, const Json& properties) {
-    check(staging.create(folder / kind / (name + ".json"))->Write(Json{{"name", name}, {"properties", properties}}.dump(2) + "\n"));
+    check(staging.create(folder / kind / (name + ".json"))
+              ->Write(Json{{"name", name}, {"properties", properties}}.dump(2) + "\n"));
   };
-  save("linkedService", "lake", {{"type", "AzureBlobFS"}, {"typeProperties", {{"url", "https://lake.example.invalid"}}}});
+  save("linkedService", "lake",
+       {{"type", "AzureBlobFS"}, {"typeProperties", {{"url", "https://lake.example.invalid"}}}});
   save("dataset", "input", dataset(dataset_type(source.format.kind), "in", source.format.delimited, ""));
   save("dataset", "output", dataset(dataset_type(format.kind), "out", format.delimited, format.compression));
   Json flow;

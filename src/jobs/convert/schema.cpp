@@ -104,12 +104,15 @@ TableSchema infer_documents(Source& source, const ConvertRequest& request, bool 
 
   const ShapeNode& root = *choice.path.front();
   if (root.instances == 0 && root.lists == 0) {
-    throw Error("no-columns", "the file holds no value, so its columns are unknown").in_file(source.files[0].input.name()).hint("with --schema, it gives zero rows");
+    throw Error("no-columns", "the file holds no value, so its columns are unknown")
+        .in_file(source.files[0].input.name())
+        .hint("with --schema, it gives zero rows");
   }
   TableSchema schema{.row = {.fields = {field_of(root, root.name.local, kind, typed)}},
                      .record = {0},
                      .keeps_recordless = request.record.empty(),
-                     .has_many_documents_per_file = root.repeats_at_top, .unites_names = choice.unites_names};
+                     .has_many_documents_per_file = root.repeats_at_top,
+                     .unites_names = choice.unites_names};
   Field* field = schema.row.fields.data();
   if (choice.has_many_roots) field->role = Field::Role::any_child;
   field->any_namespace = true;

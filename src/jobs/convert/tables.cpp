@@ -69,7 +69,7 @@ class TableBuilder {
     source.layout.row = schema_.row;
     source.layout.wraps_document = source.format.kind == InputFormat::Kind::json;
     source.layout.allows_other_roots = true;
- source.layout.null_texts = request_.null_texts;
+    source.layout.null_texts = request_.null_texts;
     source.records = schema_.record;
     source.labels = {{.name = "file", .type = arrow::utf8()}, {.name = "file number", .type = arrow::int64()}};
     for (std::size_t number = 0; SourceFile& file : source.files)
