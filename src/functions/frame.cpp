@@ -24,7 +24,7 @@ ArrayPtr nested_field(const ArrayPtr& column, int position) {
 ArrayPtr run(const ExpressionNode& call, std::vector<ArrayPtr> arguments, std::int64_t rows) {
   const auto is_constant = [](const ArrayPtr& argument) { return argument->length() == 1; };
   if (!call.function->has(Function::varies) && std::ranges::all_of(arguments, is_constant)) rows = 1;
-  return call.kernel({std::move(arguments), rows, call.type});
+  return call.kernel({std::move(arguments), rows, call.type, !call.function->has(Function::unpadded)});
 }
 
 std::vector<std::vector<std::int32_t>> rows_by_settings(const std::vector<ArrayPtr>& settings, std::int64_t rows) {

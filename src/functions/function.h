@@ -48,6 +48,7 @@ struct Function {
     cheap = 2,        ///< Cannot fail, and costs less than picking out the rows that need it.
     varies = 4,       ///< Each call gives other values.
     counts_rows = 8,  ///< Depends on the place of the row in its stream.
+    unpadded = 16,    ///< Does not read past the end of text, which saves a copy of any that lacks padding.
   };
   unsigned traits = none;
 

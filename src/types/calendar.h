@@ -2,6 +2,7 @@
 
 #include <arrow/type.h>
 
+#include <array>
 #include <cstdint>
 
 /// The proleptic Gregorian calendar. A date is days since 1970; a timestamp counts from 1970 in UTC.
@@ -43,7 +44,17 @@ struct CivilDate {
   int month = 1;
   int day = 1;
 
-  static constexpr CivilDate of(std::int64_t days) {
+  static CivilDate of(std::int64_t days) {
+    // From 1904 to 2099, the calendar repeats every four years.
+    const auto since = static_cast<std::uint64_t>(days - first_cycle_start);
+    if (since >= std::uint64_t{49} * days_in_cycle) [[unlikely]]
+      return of_any(days);
+    const std::uint32_t cycles = static_cast<std::uint32_t>(since) / days_in_cycle;
+    const InCycle date = first_cycle[static_cast<std::uint32_t>(since) - (cycles * days_in_cycle)];
+    return {date.year + static_cast<int>(4 * cycles), date.month, date.day};
+  }
+
+  static constexpr CivilDate of_any(std::int64_t days) {
     const auto quarter_days = (4 * static_cast<std::uint64_t>(days + shifted_epoch)) + 3;
     const std::uint64_t century = quarter_days / 146097;
     const std::uint64_t product = 2939745 * ((quarter_days % 146097) | 3);
@@ -63,7 +74,19 @@ struct CivilDate {
     return (1461 * years / 4) - century + (century / 4) + before_month + day - 1 - shifted_epoch;
   }
 
-  constexpr bool is_valid() const { return month >= 1 && month <= 12 && day >= 1 && day <= days_in_month(year, month); }
+  constexpr bool is_valid() const {
+    return month >= 1 && month <= 12 && day >= 1 && (day <= 28 || day <= days_in_month(year, month));
+  }
+
+ private:
+  struct InCycle {
+    std::int16_t year;
+    std::uint8_t month;
+    std::uint8_t day;
+  };
+  static constexpr std::uint32_t days_in_cycle = 1461;
+  static constexpr std::int64_t first_cycle_start = -24107;
+  static const std::array<InCycle, days_in_cycle> first_cycle;
 
   /// Whole 400-year cycles that make every year positive.
   static constexpr int shifted_years = 400 * 15000;
@@ -74,7 +97,7 @@ struct CivilDate {
 constexpr int weekday_of(std::int64_t days) { return static_cast<int>(floor_remainder(days + 4, 7)); }
 
 /// From 1.
-constexpr int day_of_year(std::int64_t days) {
+inline int day_of_year(std::int64_t days) {
   return static_cast<int>(days - CivilDate{CivilDate::of(days).year, 1, 1}.days()) + 1;
 }
 

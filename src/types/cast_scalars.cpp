@@ -1,5 +1,4 @@
 #include <cmath>
-#include <limits>
 
 #include "types/conversion.h"
 #include "types/number_text.h"
@@ -35,15 +34,6 @@ ArrayPtr from_longs(const Inputs& inputs, bool wraps) {
       return wraps || std::in_range<Value>(value) ? std::optional(static_cast<Value>(value)) : std::nullopt;
     });
   });
-}
-
-template <class Value>
-Value saturated(double value) {
-  constexpr Value lowest = std::numeric_limits<Value>::min();
-  if (std::abs(value) < -static_cast<double>(lowest)) [[likely]]
-    return static_cast<Value>(value);
-  if (std::isnan(value)) return 0;
-  return value < 0 ? lowest : std::numeric_limits<Value>::max();
 }
 
 ArrayPtr from_doubles(const ArrayPtr& column, const TypePtr& type, const ConversionRules& rules) {

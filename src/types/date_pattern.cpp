@@ -127,6 +127,22 @@ DatePattern::DatePattern(std::string_view pattern, std::string_view locale)
     room_ += part.width + static_cast<int>(part.literal.size());
     if (part.letter != 0) room_ += part.is_number() ? 12 : longest_name;
   }
+  find_slots();
+}
+
+void DatePattern::find_slots() {
+  constexpr std::array widths{4, 2, 2, 2, 2, 2, 3};
+  for (const Part& part : parts_) {
+    outline_ += part.literal;
+    if (part.letter == 0) continue;
+    const std::size_t field = std::string_view("yMdHmsS").find(part.letter);
+    if (field == std::string_view::npos || part.width != widths.at(field)) return slots_.clear();
+    slots_.push_back({field, outline_.size(), outline_.size() + part.width});
+    outline_.append(part.width, '0');
+  }
+  // A digit among the literals would run on from a number.
+  const auto has_digit = [](const Part& part) { return std::ranges::any_of(part.literal, is_digit); };
+  if (std::ranges::any_of(parts_, has_digit)) slots_.clear();
 }
 
 void DatePattern::add_literal(char byte) {
@@ -245,7 +261,33 @@ std::optional<std::int64_t> DatePattern::date_of(const Fields& fields) const {
   return days;
 }
 
+inline std::optional<WrittenTime> DatePattern::parse_by_slots(std::string_view text) const {
+  std::array fields{1970, 1, 1, 0, 0, 0, 0};
+  bool fits = true;
+  std::size_t at = 0;
+  for (const Slot& slot : slots_) {
+    for (; at < slot.begin; ++at) fits &= text[at] == outline_[at];
+    int value = 0;
+    for (; at < slot.end; ++at) {
+      fits &= is_digit(text[at]);
+      value = (10 * value) + (text[at] - '0');
+    }
+    fields[slot.field] = value;
+  }
+  for (; at < text.size(); ++at) fits &= text[at] == outline_[at];
+  const auto [year, month, day, hour, minute, second, millisecond] = fields;
+  const CivilDate date{year, month, day};
+  if (!fits || year == 0 || !date.is_valid() || hour > 23 || minute > 59 || second > 59) return parse_by_parts(text);
+  const int second_of_day = (3600 * hour) + (60 * minute) + second;
+  return WrittenTime{{(date.days() * seconds_per_day) + second_of_day, std::int64_t{1'000'000} * millisecond},
+                     std::nullopt};
+}
+
 std::optional<WrittenTime> DatePattern::parse(std::string_view text) const {
+  return !slots_.empty() && text.size() == outline_.size() ? parse_by_slots(text) : parse_by_parts(text);
+}
+
+std::optional<WrittenTime> DatePattern::parse_by_parts(std::string_view text) const {
   Fields fields;
   for (const Part& part : parts_) {
     if (!parse_part(part, text, fields)) return std::nullopt;

@@ -36,7 +36,17 @@ class DatePattern {
   };
   struct Fields;
 
+  /// A number in a pattern such as `dd/MM/yyyy HH:mm`, where each has a fixed place.
+  struct Slot {
+    std::size_t field;  ///< Year, month, day, hour, minute, second, millisecond.
+    std::size_t begin;
+    std::size_t end;
+  };
+
   void add_literal(char byte);
+  void find_slots();
+  std::optional<WrittenTime> parse_by_slots(std::string_view text) const;
+  std::optional<WrittenTime> parse_by_parts(std::string_view text) const;
   bool parse_part(const Part& part, std::string_view& text, Fields& fields) const;
   std::optional<std::int64_t> date_of(const Fields& fields) const;
   /// The first day of week 1 of the month or year that starts on `first_day`.
@@ -45,6 +55,9 @@ class DatePattern {
   char* print_rare_part(char* out, const Part& part, std::int64_t days, int hour) const;
 
   std::vector<Part> parts_;
+  std::vector<Slot> slots_;
+  /// What text with those slots looks like: its literals, and zeros.
+  std::string outline_;
   DateSymbols symbols_;
   int room_ = 16;
   /// A year of two digits is the first such year from this one on.

@@ -2,6 +2,8 @@
 
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
+#include <unicode/uchar.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <array>
@@ -91,6 +93,17 @@ char* print_shortest(char* out, Value value) {
   return print_integer(print_word(mark, std::find(out, mark, '.') == mark ? ".0E" : "E"), exponent);
 }
 
+/// Java reads the digits of any script, such as `１２`, into a decimal, though into no other number.
+std::string with_ascii_digits(std::string_view text) {
+  const icu::UnicodeString characters = icu::UnicodeString::fromUTF8(text);
+  std::string plain;
+  for (int at = 0; at < characters.length(); ++at) {
+    const int digit = u_charDigitValue(characters[at]);
+    plain += static_cast<char>(digit >= 0 ? '0' + digit : std::min<int>(characters[at], 0x7F));
+  }
+  return plain;
+}
+
 constexpr std::int64_t exact_in_double = std::int64_t{1} << 53;
 
 }  // namespace
@@ -112,6 +125,9 @@ std::optional<float> parse_float(std::string_view text) { return parse_floating<
 
 std::optional<Int128> parse_decimal(std::string_view text, DecimalShape shape) {
   const WrittenNumber number(text);
+  if (!number.rest.empty() && static_cast<unsigned char>(number.rest.front()) > 0x7F) {
+    return parse_decimal(with_ascii_digits(text), shape);
+  }
   const std::optional<std::int64_t> exponent = parse_exponent(number.rest);
   if (!number.has_digits() || !exponent) return std::nullopt;
   const std::int64_t written = std::ssize(number.whole) + std::ssize(number.fraction);

@@ -4,7 +4,9 @@
 #include <arrow/type_traits.h>
 
 #include <array>
+#include <cmath>
 #include <cstdint>
+#include <limits>
 #include <optional>
 
 namespace millrace {
@@ -52,6 +54,16 @@ struct DecimalShape {
     return value;
   }
 };
+
+/// As Java casts: without the fraction, the nearest limit past the range, and 0 for NaN.
+template <class Value>
+Value saturated(double value) {
+  constexpr Value lowest = std::numeric_limits<Value>::min();
+  if (std::abs(value) < -static_cast<double>(lowest)) [[likely]]
+    return static_cast<Value>(value);
+  if (std::isnan(value)) return 0;
+  return value < 0 ? lowest : std::numeric_limits<Value>::max();
+}
 
 using arrow::is_decimal;
 inline bool is_integral(const arrow::DataType& type) { return arrow::is_integer(type.id()); }

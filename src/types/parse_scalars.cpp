@@ -40,6 +40,13 @@ struct PlainNumber {
   }
 };
 
+/// Merging an optional that a call left in memory with one from the fast path would put both there.
+template <class Value>
+[[gnu::always_inline]] inline std::optional<Value> unpacked(const std::optional<Value>& value) {
+  if (value) return *value;
+  return std::nullopt;
+}
+
 template <class Value>
 ArrayPtr parse_integers(const Inputs& inputs) {
   return map_rows(inputs, [](std::string_view text) -> std::optional<Value> {
@@ -55,29 +62,30 @@ ArrayPtr parse_integers(const Inputs& inputs) {
   });
 }
 
-ArrayPtr parse_doubles(const Inputs& inputs) {
-  return map_rows(inputs, [](std::string_view text) -> std::optional<double> {
+template <class Value>
+ArrayPtr parse_floating(const Inputs& inputs, std::optional<Value> (*parse_any)(std::string_view)) {
+  return map_rows(inputs, [parse_any](std::string_view text) -> std::optional<Value> {
     const PlainNumber number(text);
-    if (number.digits < 0) return parse_double(text);
-    // Both sides are exact, so the quotient is the nearest double.
-    const double size = static_cast<double>(number.digits) /
-                        static_cast<double>(static_cast<std::int64_t>(powers_of_ten[number.scale]));
-    return number.negative ? -size : size;
+    if (number.digits >> std::numeric_limits<Value>::digits != 0) [[unlikely]]
+      return unpacked(parse_any(text));
+    // Both sides are exact, so the quotient is the nearest value.
+    const auto unit = static_cast<std::int64_t>(powers_of_ten[number.scale]);
+    return static_cast<Value>(number.digits) / static_cast<Value>(number.negative ? -unit : unit);
   });
 }
 
 ArrayPtr parse_decimals(const Inputs& inputs) {
   return map_rows(inputs, [shape = DecimalShape::of(*inputs.result_type())](std::string_view text) {
     const PlainNumber number(text);
-    if (number.digits < 0) return parse_decimal(text, shape);
+    if (number.digits < 0) return unpacked(parse_decimal(text, shape));
     return shape.fit(number.negative ? -number.digits : number.digits, number.scale);
   });
 }
 
 ArrayPtr parse_numbers(const Inputs& inputs) {
   const arrow::DataType& type = *inputs.result_type();
-  if (type.id() == arrow::Type::DOUBLE) return parse_doubles(inputs);
-  if (type.id() == arrow::Type::FLOAT) return map_rows(inputs, [](std::string_view text) { return parse_float(text); });
+  if (type.id() == arrow::Type::DOUBLE) return parse_floating(inputs, parse_double);
+  if (type.id() == arrow::Type::FLOAT) return parse_floating(inputs, parse_float);
   if (is_decimal(type)) return parse_decimals(inputs);
   return visit_integer(type, [&]<class Value>(Value) { return parse_integers<Value>(inputs); });
 }
@@ -146,6 +154,7 @@ ArrayPtr parse_times_of_day(const Inputs& inputs) {
 ArrayPtr parse_scalars(const ArrayPtr& text, const TypePtr& type, const ConversionRules& rules) {
   if (is_number(*type))
     return parse_numbers({rules.number_patterns.empty() ? text : in_default_spelling(text, rules), type});
+  if (type->id() == arrow::Type::BINARY) return retyped(text, type);
   const Inputs inputs(text, type);
   switch (type->id()) {
     case arrow::Type::BOOL:
@@ -156,10 +165,8 @@ ArrayPtr parse_scalars(const ArrayPtr& text, const TypePtr& type, const Conversi
       return parse_timestamps(inputs, rules);
     case arrow::Type::TIME32:
       return parse_times_of_day<std::int32_t>(inputs);
-    case arrow::Type::TIME64:
-      return parse_times_of_day<std::int64_t>(inputs);
     default:
-      return retyped(text, type);
+      return parse_times_of_day<std::int64_t>(inputs);
   }
 }
 

@@ -106,6 +106,10 @@ ArrayPtr print_times(const ArrayPtr& column, const ConversionRules& rules) {
 }
 
 ArrayPtr print_bytes(const ArrayPtr& column, const ConversionRules& rules) {
+  if (const std::string_view all = all_text(*column);
+      rules.for_expression && simdutf::validate_ascii(all.data(), all.size())) {
+    return retyped(column, arrow::utf8());
+  }
   return map_rows({column, arrow::utf8()}, [&](TextWriter& out, std::string_view bytes) {
     if (!rules.for_expression) {
       char* text = out.bytes().make_room(static_cast<std::int64_t>(simdutf::base64_length_from_binary(bytes.size())));

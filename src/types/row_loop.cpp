@@ -41,10 +41,10 @@ std::shared_ptr<arrow::Buffer> pack_bits(const RawBuffer<char>& booleans) {
 
 }  // namespace
 
-Inputs::Inputs(std::vector<ArrayPtr> columns, std::int64_t rows, TypePtr result_type)
+Inputs::Inputs(std::vector<ArrayPtr> columns, std::int64_t rows, TypePtr result_type, bool pads)
     : columns_(std::move(columns)), rows_(rows), result_type_(std::move(result_type)) {
   for (ArrayPtr& column : columns_) {
-    if (holds_text(*column)) column = with_padding(column);
+    if (pads && holds_text(*column)) column = with_padding(column);
   }
 }
 
@@ -159,7 +159,8 @@ ArrayPtr compact_lists(const ArrayPtr& lists) {
   const Reader<ItemRange> ranges(*lists);
   bool compact = rows > 0 && ranges[0].begin == 0 && ranges[rows - 1].end == lists->data()->child_data[0]->length;
   if (lists->null_count() > 0) {
-    for (std::int64_t row = 0; compact && row < rows; ++row) compact = lists->IsValid(row) || ranges[row].size() == 0;
+    const ValidityReader valid(*lists);
+    for (std::int64_t row = 0; row < rows; ++row) compact &= valid[row] | (ranges.at(row).size() == 0);
   }
   if (compact) return lists;
   std::vector<std::int32_t> kept(rows);

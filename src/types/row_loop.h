@@ -14,12 +14,12 @@
 namespace millrace {
 
 /// The columns that a loop reads and the type that it makes. A column of one row stands for that value on every row.
-/// Text can be read `text_padding` bytes past the end of any value.
+/// Text can be read `text_padding` bytes past the end of any value, unless `pads` is false.
 class Inputs {
  public:
   static constexpr std::int64_t text_padding = 32;
 
-  Inputs(std::vector<ArrayPtr> columns, std::int64_t rows, TypePtr result_type);
+  Inputs(std::vector<ArrayPtr> columns, std::int64_t rows, TypePtr result_type, bool pads = true);
   Inputs(const ArrayPtr& column, TypePtr result_type);
 
   const ArrayPtr& operator[](std::size_t index) const { return columns_[index]; }
@@ -237,15 +237,6 @@ ArrayPtr write_texts(Validity& validity, const TypePtr& type, std::int64_t room,
   return validity.finish(type, {offsets.finish(), bytes.finish()});
 }
 
-/// A text column of `text(row)`, which is part of an input.
-template <class Text>
-ArrayPtr copy_texts(Validity& validity, const TypePtr& type, Text text) {
-  std::int64_t room = 0;
-  for (std::int64_t row = 0; row < validity.rows(); ++row) room += std::ssize(text(row));
-  return write_texts(validity, type, room,
-                     [text](char* out, std::int64_t row) { return write_padded(out, text(row)); });
-}
-
 /// The same rows with other bytes in place of `all_text`.
 ArrayPtr with_bytes(const arrow::Array& column, std::shared_ptr<arrow::Buffer> bytes);
 
@@ -264,7 +255,7 @@ Value read(const Reader<Value>& reader, std::int64_t row) {
 }
 
 template <bool skips_nulls, class Result, class Body, class... Values>
-ArrayPtr fixed(const Inputs& inputs, const Body& body, const Reader<Values>... readers) {
+ArrayPtr fixed(const Inputs& inputs, const Body body, const Reader<Values>... readers) {
   using Value = typename std::conditional_t<is_optional<Result>, Result, std::optional<Result>>::value_type;
   [[maybe_unused]] constexpr bool lone = sizeof...(Values) == 1;
   const std::int64_t rows = inputs.rows();

@@ -102,7 +102,7 @@ TEST(ValueText, RandomNumbersReadAndPrintAsTheStandardLibraryDoes) {
 }
 
 TEST(ValueText, TheCalendarAgreesWithTheStandardLibrary) {
-  for (int days = -800'000; days < 3'000'000; days += 97) {
+  for (int days = -800'000; days < 3'000'000; days += std::abs(days) < 50'000 ? 1 : 97) {
     const std::chrono::year_month_day expected{std::chrono::sys_days(std::chrono::days(days))};
     const CivilDate date = CivilDate::of(days);
     ASSERT_EQ(std::chrono::year(date.year) / date.month / date.day, expected);

@@ -210,7 +210,9 @@ ArrayPtr side_of_map(const Inputs& inputs) {
 constexpr auto count_items = per_slot([](ItemRange items) { return items.size(); });
 
 constexpr auto functions = std::to_array<Function>({
-    {.signature = "{struct}(fields?: any...) -> any", .loop = make_struct, .traits = Function::sees_nulls},
+    {.signature = "{struct}(fields?: any...) -> any",
+     .loop = make_struct,
+     .traits = Function::sees_nulls | Function::unpadded},
     {.signature = "{flatten}(arrays: T[][]) -> T[]", .loop = flatten_once},
     {.signature = "array(items?: T...) -> T[]",
      .doc = "The literal `[a, b]`. With no items, an empty array of strings.",

@@ -3,16 +3,41 @@
 #include "functions/gather.h"
 #include "functions/library/library.h"
 #include "functions/library/ordering.h"
+#include "functions/vector_loops.h"
 #include "types/type_names.h"
 
 namespace millrace {
 namespace {
 
-template <class Test>
-ArrayPtr compare_with(const Inputs& given, Test test) {
+/// The commonest test of all, worth having its constant in registers.
+ArrayPtr equal_to_text(const Inputs& inputs, std::string_view wanted) {
+  const TextStart start(wanted);
+  if (wanted.size() <= 8) return map_slots(inputs, [start](std::string_view text) { return start.matches(text); });
+  return map_slots(inputs, [start, wanted](std::string_view text) { return start.matches(text) && text == wanted; });
+}
+
+template <Comparison comparison>
+ArrayPtr test(const Inputs& given) {
+  const Inputs inputs = comparable(given);
+  const auto holds = [](auto left, auto right) {
+    return comparison == Comparison::equal ? same(left, right) : before(left, right);
+  };
+  if (is_decimal(*inputs[0]->type()))
+    return map_slots(inputs, [&](Int128 left, Int128 right) { return holds(left, right); });
+  if (!arrow::is_binary_like(inputs[0]->type_id())) {
+    return Validity(inputs).finish(arrow::boolean(),
+                                   {compare_numbers(comparison, *inputs[0], *inputs[1], inputs.rows()).finish()});
+  }
+  if (comparison == Comparison::equal && inputs.is_constant(1)) return equal_to_text(inputs, TextReader(*inputs[1])[0]);
+  return map_slots(inputs, [&](std::string_view left, std::string_view right) { return holds(left, right); });
+}
+
+ArrayPtr three_way(const Inputs& given) {
   const Inputs inputs = comparable(given);
   return visit_comparable(*inputs[0]->type(), [&]<class Value>(Value) {
-    return map_slots(inputs, [test](Value left, Value right) { return test(left, right); });
+    return map_slots(inputs, [](Value left, Value right) {
+      return std::int32_t{before(right, left)} - std::int32_t{before(left, right)};
+    });
   });
 }
 
@@ -53,10 +78,7 @@ constexpr auto functions = std::to_array<Function>({
                    {"equals(2, 2.0)", "true"},
                    {"null == null", "null"},
                    {"null === null", "true", Basis::ours}}},
-     .loop =
-         [](const Inputs& inputs) {
-           return compare_with(inputs, [](auto left, auto right) { return same(left, right); });
-         },
+     .loop = test<Comparison::equal>,
      .traits = Function::cheap},
     {.signature = "{same}(a: T, b: T) -> boolean",
      .bind =
@@ -81,10 +103,7 @@ constexpr auto functions = std::to_array<Function>({
      .examples = {{{"lesser(12, 24)", "true"},
                    {"lesser('a', 'B')", "false", Basis::spark},
                    {"1.0 < sqrt(-1)", "true", Basis::spark}}},
-     .loop =
-         [](const Inputs& inputs) {
-           return compare_with(inputs, [](auto left, auto right) { return before(left, right); });
-         },
+     .loop = test<Comparison::lesser>,
      .bind = bind_ordered,
      .traits = Function::cheap},
     {.signature = "lesserOrEqual(a: T, b: T) -> boolean",
@@ -110,12 +129,7 @@ constexpr auto functions = std::to_array<Function>({
     {.signature = "compare(a: T, b: T) -> integer",
      .doc = "-1, 0 or 1, as `a` is below, equal to or above `b`.",
      .examples = {{{"compare(12, 24)", "-1"}}},
-     .loop =
-         [](const Inputs& inputs) {
-           return compare_with(inputs, [](auto left, auto right) {
-             return std::int32_t{before(right, left)} - std::int32_t{before(left, right)};
-           });
-         },
+     .loop = three_way,
      .bind = bind_ordered,
      .traits = Function::cheap},
     {.signature = "greatest(values: T...) -> T",

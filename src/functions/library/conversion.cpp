@@ -73,7 +73,9 @@ Expression bind_interpolation(Call& call) {
 }
 
 constexpr auto functions = std::to_array<Function>({
-    {.signature = "{convert}(value: any, settings?: const string...) -> any", .prepare = prepare_conversion},
+    {.signature = "{convert}(value: any, settings?: const string...) -> any",
+     .prepare = prepare_conversion,
+     .traits = Function::unpadded},
     {.signature = "{interpolate}(parts: any...) -> string", .bind = bind_interpolation},
     {.signature = "toString(value: any, pattern?: string, locale?: string) -> string",
      .doc = "The value as text, by a number pattern or a date pattern. An array, a map or a struct becomes JSON.",
@@ -119,7 +121,8 @@ constexpr auto functions = std::to_array<Function>({
      .doc = "A decimal, rounded half up. Null if it does not fit.",
      .examples = {{{"toDecimal('123.45', 8, 4)", "123.4500"},
                    {"toDecimal(1.005)", "1.01", Basis::spark},
-                   {"toDecimal(1000, 4, 2)", "null", Basis::spark}}},
+                   {"toDecimal(1000, 4, 2)", "null", Basis::spark},
+                   {"toDecimal('１２.5')", "12.50", Basis::spark}}},
      .bind = bind_to_decimal},
     {.signature = "toDate(value: any, pattern?: string, locale?: string) -> date",
      .doc = "A date, from a timestamp or from text: by the pattern, or else yyyy, yyyy-M or yyyy-M-d and any time.",

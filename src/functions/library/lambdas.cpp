@@ -15,22 +15,28 @@ namespace {
 
 using RowList = std::vector<std::int32_t>;
 
-ArrayPtr integer_column(const RowList& values) {
-  RawBuffer<std::int32_t> copied;
-  copied.append(values.data(), std::ssize(values));
-  return Validity(std::ssize(values)).finish(arrow::int32(), {copied.finish()});
+/// A lambda must not run on items that lie outside the rows or under a null, unless it is cheap and they are few.
+ArrayPtr lists_of(Frame& frame, const Term& call) {
+  ArrayPtr lists = frame.column(*call.arguments[0]);
+  const Reader<ItemRange> ranges(*lists);
+  const bool is_sliced = ranges[0].begin > 0 || ranges[frame.rows() - 1].end < items_of(*lists)->length();
+  const bool is_cheap = std::all_of(call.arguments.begin() + 1, call.arguments.end(), std::mem_fn(&Term::is_cheap));
+  return is_cheap && !is_sliced ? lists : compact_lists(lists);
 }
 
 /// The arrays or maps of a call's first argument, and the row that owns each item.
 struct Items {
   Items(Frame& frame, const Term& call)
-      : lists(compact_lists(frame.column(*call.arguments[0]))),
-        values(items_of(*lists)),
-        ranges(*lists),
-        validity(frame.rows()) {
+      : lists(lists_of(frame, call)), values(items_of(*lists)), ranges(*lists), validity(frame.rows()) {
     validity.add_nulls_of(*lists);
-    owners.reserve(values->length());
-    for (std::int32_t row = 0; row < frame.rows(); ++row) owners.insert(owners.end(), ranges[row].size(), row);
+    owners.resize(values->length());
+    const auto looks_outside = [&](const Term* lambda) {
+      const ExpressionNode& node = *lambda->node;
+      return node.reads_columns || node.varies || (node.free_variables & ~variable_pair(call.node->position)) != 0;
+    };
+    if (std::none_of(call.arguments.begin() + 1, call.arguments.end(), looks_outside)) return;  // Any row will do.
+    for (std::int32_t row = 0; row < frame.rows(); ++row)
+      std::fill_n(owners.begin() + ranges[row].begin, ranges[row].size(), row);
   }
 
   /// Binds `#item` and `#index`, or `#key` and `#value`.
@@ -39,12 +45,21 @@ struct Items {
     if (lists->type_id() == arrow::Type::MAP) {
       frame.bind(call, field_of(*values, 0), field_of(*values, 1));
     } else {
-      RowList indexes(owners.size());
-      for (std::int32_t item = 0; item < std::ssize(owners); ++item)
-        indexes[item] = item - ranges[owners[item]].begin + 1;
-      frame.bind(call, values, integer_column(indexes));
+      const auto uses_index = [&](const Term* lambda) {
+        return ((lambda->node->free_variables >> call.node->position) & 2) != 0;
+      };
+      frame.bind(call, values, std::ranges::any_of(call.arguments, uses_index) ? indexes() : nullptr);
     }
     return frame;
+  }
+
+  ArrayPtr indexes() const {
+    FixedWriter writer(values->length(), sizeof(std::int32_t));
+    auto* out = writer.values<std::int32_t>();
+    for (std::int64_t row = 0; row < lists->length(); ++row)
+      std::iota(out + ranges[row].begin, out + ranges[row].end, 1);
+    Validity all(values->length());
+    return writer.finish(arrow::int32(), all);
   }
 
   /// Picks the items for which a condition is true, and no more than `most` in a row.
@@ -87,6 +102,14 @@ ArrayPtr evaluate_filter(Frame& frame, const Term& call) {
   ListPicker picker = items.where(each.value(*call.arguments[1]), most);
   if (call.arguments.size() == 2) return picker.finish(items.validity, call.node->type, items.values);
   return picker.finish_with(items.validity, call.node->type, Frame(each, picker.picked()).column(*call.arguments[2]));
+}
+
+ArrayPtr evaluate_contains(Frame& frame, const Term& call) {
+  const Items items(frame, call);
+  const Bits holds =
+      Bits::equal_to(true, *items.frame_in(frame, call).value(*call.arguments[1]), items.values->length());
+  return map_slots({items.lists, arrow::boolean()},
+                   [&](ItemRange range) { return holds.any_in(range.begin, range.end); });
 }
 
 ArrayPtr evaluate_reduce(Frame& frame, const Term& call) {
@@ -312,11 +335,8 @@ constexpr auto functions = std::to_array<Function>({
     {.signature = "contains(items: T[], condition: lambda) -> boolean",
      .doc = "Whether any item meets the condition. To look for a value, use `in`.",
      .examples = {{{"contains(['a', null], isNull(#item))", "true"}}},
-     .lazy = evaluate_filter<1>,
-     .bind =
-         [](Call& call) {
-           return call.apply("equals", {call.apply("size", {bind_filter(call)}), integer_constant(1)});
-         }},
+     .lazy = evaluate_contains,
+     .bind = [](Call& call) { return with_lambdas(call, {condition(call)}, call.type); }},
     {.signature = "reduce(items: T[], start: any, step: lambda, finish: lambda) -> any",
      .doc = "Folds from the left. `step` sees the total so far as `#acc`, and `#item`; `finish` sees `#result`.",
      .examples = {{{"reduce([1.5, 2], 0, #acc + #item, #result * 2)", "7.0"}}},

@@ -8,6 +8,7 @@
 #include "functions/library/lists.h"
 #include "functions/library/rounding.h"
 #include "functions/type_rules.h"
+#include "functions/vector_loops.h"
 
 namespace millrace {
 namespace {
@@ -25,8 +26,12 @@ ArrayPtr of_double(const Inputs& inputs) {
 template <Rounding rounding>
 ArrayPtr to_whole(const Inputs& inputs) {
   if (!is_decimal(*inputs.result_type())) {
-    return map_slots(inputs,
-                     [](double value) { return rounding == Rounding::ceiling ? std::ceil(value) : std::floor(value); });
+    return map_slots(inputs, [](double value) {
+      const auto whole = saturated<std::int64_t>(value);
+      if (whole == INT64_MAX || whole == INT64_MIN) return whole;
+      const auto back = static_cast<double>(whole);
+      return rounding == Rounding::ceiling ? whole + std::int64_t{value > back} : whole - std::int64_t{value < back};
+    });
   }
   const int scale = DecimalShape::of(*inputs[0]->type()).scale;
   return map_rows(inputs, [scale](Int128 value) { return drop_digits(value, scale, rounding); });
@@ -39,7 +44,19 @@ Expression bind_to_whole(Call& call) {
     return scale == 0 ? call[0] : call.build(arrow::decimal128(precision - scale + 1, 0));
   }
   call.arguments[0] = converted(call[0], arrow::float64());
-  return converted(call.build(arrow::float64()), arrow::int64());
+  return call.build(arrow::int64());
+}
+
+ArrayPtr round_doubles(const Inputs& inputs, int places, Rounding rounding) {
+  if (rounding == Rounding::half_up && places >= 0 && places <= 15) {
+    FixedWriter writer(inputs.rows(), sizeof(double));
+    const std::span values(inputs[0]->data()->GetValues<double>(1), inputs.rows());
+    if (round_half_up(values, static_cast<double>(powers_of_ten[places]), writer.values<double>())) {
+      Validity validity(inputs);
+      return writer.finish(inputs.result_type(), validity);
+    }
+  }
+  return map_rows(inputs, [=](double value) { return round_double(value, places, rounding); });
 }
 
 Kernel prepare_round(const ExpressionNode& call) {
@@ -48,8 +65,7 @@ Kernel prepare_round(const ExpressionNode& call) {
   const auto mode = value_of<std::int64_t>(call.arguments[2]);
   if (mode < 1 || mode > 8) throw Error("bad-argument", "the mode of `round` is 1 to 8, not {}", mode);
   return [places, rounding = static_cast<Rounding>(mode)](const Inputs& inputs) {
-    if (!is_decimal(*inputs[0]->type()))
-      return map_rows(inputs, [=](double value) { return round_double(value, places, rounding); });
+    if (!is_decimal(*inputs[0]->type())) return round_doubles(inputs, places, rounding);
     const int scale = DecimalShape::of(*inputs[0]->type()).scale;
     return map_rows(inputs, [=](Int128 value) { return round_decimal(value, scale, places, rounding); });
   };

@@ -15,16 +15,34 @@ bool same(Value left, Value right) {
   return left == right;
 }
 
-/// For text of an `Inputs`, which is padded. Most unequal texts differ in their length or their first eight bytes.
+/// Most unequal texts differ in their length or their first eight bytes, which are tested without a branch.
+/// For text of an `Inputs`, which is padded.
+class TextStart {
+ public:
+  explicit TextStart(std::string_view text)
+      : size_(text.size()),
+        word_(word_of(text)),
+        mask_(text.size() >= 8 ? ~std::uint64_t{0} : (std::uint64_t{1} << (8 * text.size())) - 1) {}
+
+  bool matches(std::string_view other) const {
+    return (((word_of(other) ^ word_) & mask_) | (other.size() ^ size_)) == 0;
+  }
+
+ private:
+  static std::uint64_t word_of(std::string_view text) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, text.data(), 8);
+    return word;
+  }
+
+  std::size_t size_;
+  std::uint64_t word_;
+  std::uint64_t mask_;
+};
+
 inline bool same(std::string_view left, std::string_view right) {
-  std::uint64_t left_start = 0;
-  std::uint64_t right_start = 0;
-  std::memcpy(&left_start, left.data(), 8);
-  std::memcpy(&right_start, right.data(), 8);
-  const std::uint64_t mask = left.size() >= 8 ? ~std::uint64_t{0} : (std::uint64_t{1} << (8 * left.size())) - 1;
-  const bool starts_alike = (((left_start ^ right_start) & mask) | (left.size() ^ right.size())) == 0;
-  if (left.size() * static_cast<std::size_t>(starts_alike) > 8) return left == right;
-  return starts_alike;
+  const bool starts_alike = TextStart(left).matches(right);
+  return left.size() * static_cast<std::size_t>(starts_alike) > 8 ? left == right : starts_alike;
 }
 
 template <class Value>

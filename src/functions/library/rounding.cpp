@@ -52,19 +52,6 @@ double round_decimal(Int128 value, int scale, int places, Rounding rounding) {
 }
 
 double round_double(double value, int places, Rounding rounding) {
-  if (rounding >= Rounding::half_up && rounding <= Rounding::half_even && places >= 0 && places <= 15) {
-    const auto unit = static_cast<double>(static_cast<std::int64_t>(powers_of_ten[places]));
-    const double scaled = value * unit;
-    if (std::abs(scaled) < 1e12) {
-      const auto toward_zero = static_cast<double>(static_cast<std::int64_t>(scaled));
-      const double sign = std::copysign(1.0, value);
-      // The half between the two candidates has under 15 digits, so only the double that prints as it equals it.
-      const double half = (toward_zero + (0.5 * sign)) / unit;
-      if (half != value || rounding == Rounding::half_up) {
-        return (toward_zero + (sign * static_cast<double>(std::abs(value) >= std::abs(half)))) / unit;
-      }
-    }
-  }
   if (!std::isfinite(value)) return value;
   std::array<char, number_text_room> text{};
   const char* const end =

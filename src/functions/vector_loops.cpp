@@ -1,0 +1,135 @@
+#include "functions/vector_loops.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "functions/vector_loops.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace millrace::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// At most eight lanes, so that the bits of a vector lie in one byte.
+template <class Value>
+using Tag = hn::CappedTag<Value, 8>;
+
+template <class Value>
+class Lanes {
+ public:
+  explicit Lanes(const arrow::Array& column)
+      : values_(column.data()->GetValues<Value>(1)), rows_(column.length()), whole_rows_(rows_ - 7) {
+    if (rows_ != 1) return;
+    copies_.fill(*values_);
+    values_ = copies_.data();
+    whole_rows_ = INT64_MAX;
+    mask_ = 0;
+  }
+  Lanes(const Lanes&) = delete;
+  Lanes& operator=(const Lanes&) = delete;
+  ~Lanes() = default;
+
+  HWY_INLINE hn::Vec<Tag<Value>> at(std::int64_t row) const {
+    if (HWY_LIKELY(row < whole_rows_)) return hn::LoadU(Tag<Value>(), values_ + (row & mask_));
+    return hn::LoadN(Tag<Value>(), values_ + row, static_cast<std::size_t>(std::max<std::int64_t>(0, rows_ - row)));
+  }
+
+ private:
+  const Value* values_;
+  std::int64_t rows_;
+  /// A whole vector can be loaded from any row before this.
+  std::int64_t whole_rows_;
+  std::int64_t mask_ = -1;
+  std::array<Value, 8> copies_{};
+};
+
+template <Comparison comparison, class Value>
+void compare_as(const Lanes<Value>& lefts, const Lanes<Value>& rights, std::int64_t rows,
+                std::uint8_t* HWY_RESTRICT out) {
+  for (std::int64_t first = 0; first < rows; first += 8) {
+    std::uint64_t byte = 0;
+    for (std::int64_t lane = 0; lane < 8; lane += static_cast<std::int64_t>(hn::Lanes(Tag<Value>()))) {
+      const auto left = lefts.at(first + lane);
+      const auto right = rights.at(first + lane);
+      auto holds = comparison == Comparison::equal ? hn::Eq(left, right) : hn::Lt(left, right);
+      if constexpr (std::is_floating_point_v<Value>) {  // NaN equals itself, and is above all else.
+        const auto left_is_nan = hn::IsNaN(left);
+        holds = hn::Or(holds,
+                       hn::And(hn::IsNaN(right), comparison == Comparison::equal ? left_is_nan : hn::Not(left_is_nan)));
+      }
+      byte |= hn::BitsFromMask(Tag<Value>(), holds) << lane;
+    }
+    out[first / 8] = static_cast<std::uint8_t>(byte);
+  }
+}
+
+void compare_columns(Comparison comparison, const arrow::Array& left, const arrow::Array& right, std::int64_t rows,
+                     std::uint8_t* out) {
+  const auto typed = [&]<class Value>(Value) {
+    const auto loop =
+        comparison == Comparison::equal ? compare_as<Comparison::equal, Value> : compare_as<Comparison::lesser, Value>;
+    loop(Lanes<Value>(left), Lanes<Value>(right), rows, out);
+  };
+  if (left.type_id() == arrow::Type::DOUBLE) return typed(double{});
+  left.type()->byte_width() == 4 ? typed(std::int32_t{}) : typed(std::int64_t{});
+}
+
+template <class Value>
+void blend_as(const std::uint8_t* marks, const Lanes<Value>& values, std::int64_t rows, Value* HWY_RESTRICT out) {
+  const Tag<Value> tag;
+  for (std::int64_t row = 0; row < rows; row += static_cast<std::int64_t>(hn::Lanes(tag))) {
+    const auto lane_bits = hn::Shl(hn::Set(tag, 1), hn::Iota(tag, 0));
+    const auto is_marked = hn::TestBit(hn::Set(tag, static_cast<Value>(marks[row >> 3] >> (row & 7))), lane_bits);
+    hn::StoreU(hn::IfThenElse(is_marked, values.at(row), hn::LoadU(tag, out + row)), tag, out + row);
+  }
+}
+
+void blend_column(const std::uint8_t* marks, const arrow::Array& values, std::int64_t rows, void* out) {
+  if (values.type()->byte_width() == 4)
+    return blend_as(marks, Lanes<std::uint32_t>(values), rows, static_cast<std::uint32_t*>(out));
+  blend_as(marks, Lanes<std::uint64_t>(values), rows, static_cast<std::uint64_t*>(out));
+}
+
+bool round_column(std::span<const double> values, double unit, double* out) {
+  const Tag<double> tag;
+  const auto units = hn::Set(tag, unit);
+  auto is_exact = hn::FirstN(tag, hn::Lanes(tag));
+  for (std::size_t row = 0; row < values.size(); row += hn::Lanes(tag)) {
+    const auto value =
+        values.size() - row >= 8 ? hn::LoadU(tag, &values[row]) : hn::LoadN(tag, &values[row], values.size() - row);
+    const auto size = hn::Abs(value);
+    const auto below = hn::Trunc(hn::Mul(size, units));
+    is_exact = hn::And(is_exact, hn::Lt(below, hn::Set(tag, 1e12)));
+    // The half between the two candidates has under 15 digits, so only the double that prints as it equals it.
+    const auto half = hn::Div(hn::Add(below, hn::Set(tag, 0.5)), units);
+    const auto rounded = hn::Div(hn::Add(below, hn::IfThenElseZero(hn::Ge(size, half), hn::Set(tag, 1.0))), units);
+    hn::StoreU(hn::Add(hn::CopySign(rounded, value), hn::Zero(tag)), tag, out + row);  // The sum makes -0.0 into 0.0.
+  }
+  return hn::AllTrue(tag, is_exact);
+}
+
+}  // namespace millrace::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace millrace {
+
+HWY_EXPORT(compare_columns);
+HWY_EXPORT(blend_column);
+HWY_EXPORT(round_column);
+
+Bits compare_numbers(Comparison comparison, const arrow::Array& left, const arrow::Array& right, std::int64_t rows) {
+  Bits holds(rows, false);
+  HWY_DYNAMIC_DISPATCH(compare_columns)(comparison, left, right, rows, holds.bytes());
+  return holds;
+}
+
+void blend(const Bits& marks, const arrow::Array& values, std::int64_t rows, void* out) {
+  HWY_DYNAMIC_DISPATCH(blend_column)(marks.bytes(), values, rows, out);
+}
+
+bool round_half_up(std::span<const double> values, double unit, double* out) {
+  return HWY_DYNAMIC_DISPATCH(round_column)(values, unit, out);
+}
+
+}  // namespace millrace
+#endif
