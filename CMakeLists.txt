@@ -43,6 +43,10 @@ add_executable(millrace src/cli/main.cpp)
 target_link_libraries(millrace PRIVATE millrace_library)
 target_precompile_headers(millrace REUSE_FROM millrace_library)
 
+add_executable(expression_timer EXCLUDE_FROM_ALL bench/expression_timer.cpp)
+target_link_libraries(expression_timer PRIVATE millrace_library)
+target_precompile_headers(expression_timer REUSE_FROM millrace_library)
+
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/*.cpp)
 add_executable(millrace_tests EXCLUDE_FROM_ALL ${test_sources})
 target_include_directories(millrace_tests PRIVATE tests)

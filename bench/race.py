@@ -32,6 +32,8 @@ class Contender:
     output: Path | None = None
     # Reads the output back.
     answer: Callable[[], pl.LazyFrame] | None = None
+    # Frees what the last run left in memory, before the next is timed.
+    tidy: Callable[[], None] | None = None
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,8 @@ def timed(contender: Contender) -> tuple[float, int]:
         shutil.rmtree(contender.output)
     elif contender.output:
         contender.output.unlink(missing_ok=True)
+    if contender.tidy:
+        contender.tidy()
     start = time.perf_counter()
     peak_bytes = contender.run()
     return time.perf_counter() - start, peak_bytes or 0

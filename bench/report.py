@@ -33,15 +33,17 @@ def row(job: Job, result: Result) -> str:
     cells = [
         job.name,
         f"{result.input_bytes / MEGABYTE:.0f}",
-        f"{result.seconds:.3f}",
+        f"{result.seconds:#.3g}",
         f"{result.input_bytes / MEGABYTE / result.seconds:.0f}",
         result.peer,
-        f"{result.peer_seconds:.3f}",
+        f"{result.peer_seconds:#.3g}",
         f"{ratio:.2f}x",
         f"{job.target:g}x",
         verdict(ratio >= job.target),
-        f"{result.peak_bytes / MEGABYTE:.0f}",
+        f"{result.peak_bytes / MEGABYTE:.0f}" if highest_peak else "",
         f"{large_peak / MEGABYTE:.0f}" if large_peak else "",
-        verdict(highest_peak < PEAK_LIMIT_BYTES and highest_peak <= result.peak_bytes * ALLOWED_GROWTH),
+        verdict(highest_peak < PEAK_LIMIT_BYTES and highest_peak <= result.peak_bytes * ALLOWED_GROWTH)
+        if highest_peak
+        else "",
     ]
     return f"| {' | '.join(cells)} |"

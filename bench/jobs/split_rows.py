@@ -49,23 +49,23 @@ def read_rows(file: Path) -> pl.LazyFrame:
     return pl.scan_csv(file, infer_schema=False)
 
 
-def by_flow(factory: Factory) -> Contender:
+def by_flow(factory: Factory, script: str = SCRIPT, file_name: str = "vertical.csv") -> Contender:
     for stream in ("input", "output"):
         factory.define_dataset(stream, "DelimitedText", quoteChar='"', escapeChar='"', firstRowAsHeader=True)
-    output = factory.outputs / "vertical.csv"
-    return Contender("millrace", factory.define_flow(SCRIPT), output, partial(read_rows, output))
+    output = factory.outputs / file_name
+    return Contender("millrace", factory.define_flow(script), output, partial(read_rows, output))
 
 
-def by_peer(name: str, source: Path, folder: Path) -> Contender:
+def by_peer(job: str, name: str, source: Path, folder: Path) -> Contender:
     output = folder / f"{name}.csv"
-    run = process(sys.executable, "-I", f"bench/peers/split_with_{name.lower()}.py", source, output)
+    run = process(sys.executable, "-I", f"bench/peers/{job}_with_{name.lower()}.py", source, output)
     return Contender(name, run, output, partial(read_rows, output))
 
 
 def large_file(folder: Path, size: int, copies: int) -> Race:
     factory = Factory(folder / "factory")
     input_bytes = place_one_file(USERS, size, copies, factory.inputs)
-    peers = [by_peer(name, factory.inputs / USERS.file_name, folder) for name in ("Polars", "DuckDB")]
+    peers = [by_peer("split", name, factory.inputs / USERS.file_name, folder) for name in ("Polars", "DuckDB")]
     return Race(by_flow(factory), peers, partial(read_rows, folder / "Polars.csv"), input_bytes)
 
 

@@ -1,0 +1,1 @@
+"""Compares flow expressions with Spark, on which Data Factory runs."""
