@@ -27,7 +27,7 @@ add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -fpch-
 add_link_options(-Wl,--as-needed)
 include_directories(src)
 link_libraries(
-  Arrow::arrow_shared Parquet::parquet_shared TBB::tbb hwy::hwy simdjson::simdjson simdutf::simdutf fmt::fmt
+  Arrow::arrow_shared Parquet::parquet_shared TBB::tbb hwy::hwy hwy::hwy_contrib simdjson::simdjson simdutf::simdutf fmt::fmt
   LibXml2::LibXml2 LibArchive::LibArchive OpenSSL::Crypto ZLIB::ZLIB ICU::uc ICU::i18n ${PCRE2_LIBRARY})
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)

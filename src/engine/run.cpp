@@ -8,9 +8,10 @@
 namespace millrace {
 namespace {
 
-/// The items of the lists on `path`.
-std::int64_t count_records(const Batch& batch, const ColumnPath& path) {
-  if (path.empty()) return batch.rows;
+
+std::int64_t count_records(const Batch& batch, const Source& source) {
+  const ColumnPath& path = source.records;
+  if (path.size() <= (source.layout.wraps_document ? 1 : 0)) return batch.rows;
   const arrow::ArrayData* data = batch.columns[path[0]]->data().get();
   for (const int field : std::span(path).subspan(1)) {
     while (data->type->id() == arrow::Type::LIST) data = data->child_data[0].get();
@@ -49,7 +50,7 @@ class StageConsumer : public ScanConsumer {
   void consume(std::size_t file, Batch batch) override {
     if (const auto& source = stage_.stage.source) {
       if (source->limit) apply_limit(batch, *source->limit);
-      if (source->counts_rows) records_ += count_records(batch, source->limit ? ColumnPath() : source->records);
+      if (source->counts_rows) records_ += source->limit ? batch.rows : count_records(batch, *source);
       batch = conform(std::move(batch), *source, source->files[file], tally_);
     }
     pass(stage_.stage.branches, batch);

@@ -95,6 +95,8 @@ class Planner {
       if (source == nullptr) {
         stage.blocking_step = facts_[origin].index;
         facts_[origin].output_usage = readers.demand.usage;
+        StepPtr& step = plan_.blocking_steps[stage.blocking_step].step;
+        if (StepPtr narrowed = step->narrowed(readers.demand.usage)) step = std::move(narrowed);
         continue;
       }
       Source& own = stage.source.emplace(*source);

@@ -18,6 +18,8 @@ class PlanStep {
   virtual ~PlanStep() = default;
   /// An object whose `step` names the kind.
   virtual Json to_json() const = 0;
+  /// A copy that makes only what is wanted, or nothing if there is no work to save.
+  virtual std::shared_ptr<const PlanStep> narrowed(const Usage& /*wanted*/) const { return nullptr; }
 };
 
 using StepPtr = std::shared_ptr<const PlanStep>;
@@ -33,8 +35,7 @@ class RowStep : public PlanStep {
 
   /// What it asks of its input, when `wanted` is asked of its output.
   virtual Demand demand(const Demand& wanted) const = 0;
-  /// A copy that makes only what is wanted, or nothing if there is no work to save.
-  virtual StepPtr narrowed(const Usage& /*wanted*/) const { return nullptr; }
+  
 };
 
 /// One run of a `BlockingStep`.

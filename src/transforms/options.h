@@ -18,8 +18,9 @@ struct Option {
     text,
     texts,
     map,
-    clause,
-    hint,         ///< It tunes the service and changes no result, so it is accepted and ignored.
+    any,
+ clause,
+ hint,         ///< It tunes the service and changes no result, so it is accepted and ignored.
     unsupported,  ///< It could change the result, so it is an error unless it is false or empty.
   };
 

@@ -7,6 +7,7 @@
 #include "transforms/parse.h"
 #include "transforms/project.h"
 #include "transforms/row_number.h"
+#include "transforms/sort.h"
 #include "transforms/union.h"
 #include "transforms/unroll.h"
 
@@ -38,7 +39,7 @@ const std::vector<Transformation>& transformations() {
       source_transformation(),    sink_transformation(),         select_transformation(), derive_transformation(),
       filter_transformation(),    fold_down_transformation(),    split_transformation(),  union_transformation(),
       alter_row_transformation(), key_generate_transformation(), cast_transformation(),   parse_transformation(),
-      stringify_transformation(), assert_transformation(),
+      stringify_transformation(), assert_transformation(), sort_transformation(),
   };
   return all;
 }
@@ -61,6 +62,7 @@ StepPtr load_step(const Json& json) {
       {"unroll", load_unroll_step},
       {"row number", load_row_number_step},
       {"union", load_union_step},
+{"sort", load_sort_step},
       {"parse", load_parse_step},
       {"mark failures", load_mark_failures_step},
   };

@@ -32,6 +32,7 @@ Transformation cast_transformation();
 Transformation parse_transformation();
 Transformation stringify_transformation();
 Transformation assert_transformation();
+Transformation sort_transformation();
 
 const std::vector<Transformation>& transformations();
 

@@ -13,6 +13,9 @@ std::shared_ptr<arrow::Field> field_for(const std::string& name, const Field& fi
   return literal ? json_literal_field(name) : arrow::field(name, values.type());
 }
 
+/// Each leaf's rows and bytes, for each byte of the piece that they came from.
+thread_local std::vector<std::pair<double, double>> last_proportions;
+
 }  // namespace
 
 FieldBuilder::FieldBuilder(const Field& field, std::string path)
@@ -102,7 +105,25 @@ ArrayPtr FieldBuilder::finish(std::int32_t rows) {
   return values;
 }
 
+void FieldBuilder::for_each_leaf(const std::function<void(TextBuilder&)>& visit) {
+  if (field_->is_leaf()) visit(text_);
+  for (FieldBuilder& child : children_) child.for_each_leaf(visit);
+}
+
+void FieldBuilder::expect_piece(std::int64_t bytes) {
+  piece_bytes_ = bytes;
+  const double room = 1.125 * static_cast<double>(bytes);
+  auto last = last_proportions.begin();
+  for_each_leaf([&](TextBuilder& leaf) {
+    if (last == last_proportions.end()) return;
+    if (const auto [rows, text] = *last++; rows > 0) leaf.reserve(static_cast<std::int64_t>(rows * room), static_cast<std::int64_t>(text * room));
+  });
+}
+
 Batch FieldBuilder::finish_rows() {
+  last_proportions.clear();
+  const auto share = [&](std::int64_t count) { return std::min(1.0, static_cast<double>(count) / static_cast<double>(piece_bytes_ + 1)); };
+  for_each_leaf([&](TextBuilder& leaf) { last_proportions.emplace_back(share(leaf.rows()), share(leaf.bytes().size())); });
   Batch batch{.rows = values_};
   for (FieldBuilder& child : children_) batch.columns.push_back(child.finish(values_));
   return batch;

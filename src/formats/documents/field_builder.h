@@ -60,6 +60,10 @@ class FieldBuilder {
 
   [[noreturn]] void fail_as_repeated() const;
 
+  /// Makes room as the last piece on this thread needed, for one of `bytes`. Most pieces are like the one before, and a
+  /// column that grows is copied.
+  void expect_piece(std::int64_t bytes);
+
   ArrayPtr finish(std::int32_t rows);
   /// Of the struct that stands for a row.
   Batch finish_rows();
@@ -74,6 +78,7 @@ class FieldBuilder {
     ArrayPtr finish(const TypePtr& type, std::int32_t rows, const ArrayPtr& values);
   };
 
+  void for_each_leaf(const std::function<void(TextBuilder&)>& visit);
   void skip_to(std::int32_t row);
   ArrayPtr finish_values(std::int32_t rows);
 
@@ -87,6 +92,7 @@ class FieldBuilder {
   std::unordered_map<std::string, const Field*> by_identity_;
   const Field* field_;
   std::string path_;
+  std::int64_t piece_bytes_ = 0;
 };
 
 }  // namespace millrace

@@ -11,7 +11,8 @@ class ColumnFiller {
   explicit ColumnFiller(const Layout& layout) : layout_(layout), rows_(layout.row) {}
 
   Batch run(const JsonPiece& piece) {
-    Path& document = *add(layout_.wraps_document ? rows_.children().data() : &rows_);
+    rows_.expect_piece(std::ssize(piece.text()));
+ Path& document = *add(layout_.wraps_document ? rows_.children().data() : &rows_);
     std::int32_t row = 0;
     for_each_json_row(piece, [&](auto& value, bool /*in_array*/) {
       if (layout_.wraps_document) {

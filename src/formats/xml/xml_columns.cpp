@@ -25,7 +25,7 @@ class ColumnFiller {
     bool has_own_text = false;
   };
 
-  explicit ColumnFiller(const Layout& layout) : layout_(layout), rows_(layout.row) { rows_.begin_value(0); }
+  ColumnFiller(const Layout& layout, std::int64_t bytes) : layout_(layout), rows_(layout.row) { rows_.expect_piece(bytes); rows_.begin_value(0); }
 
   Batch finish() { return rows_.finish_rows(); }
 
@@ -60,7 +60,7 @@ class ColumnFiller {
 
   static void attribute(Node* node, std::string_view value) {
     if (node->builder == nullptr) return;
-    start(node, {});
+    node->builder->begin_value(node->builder->add_lone_item(0, node->parent->current_row()));
     append(node->builder->text(), value);
   }
 
@@ -143,7 +143,7 @@ class ColumnFiller {
 }  // namespace
 
 Batch read_xml_piece(const XmlText& text, const Piece& piece, bool is_guess, const Layout& layout) {
-  ColumnFiller filler(layout);
+  ColumnFiller filler(layout, piece.bytes());
   XmlParser parser(text, filler);
   try {
     for (const ByteRange& range : piece.before) parser.parse(range);

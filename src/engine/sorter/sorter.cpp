@@ -1,0 +1,157 @@
+#include "engine/sorter/sorter.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "engine/sorter/key_order.h"
+#include "engine/sorter/row_bytes.h"
+#include "engine/sorter/sorted_runs.h"
+#include "engine/spill_file.h"
+
+namespace millrace {
+namespace {
+
+using RunPtr = std::shared_ptr<const SortedRun>;
+
+/// Every range looks into every run, so their number is kept down.
+constexpr std::size_t most_runs_in_memory = 1024;
+constexpr int most_spills_at_once = 2;
+constexpr std::size_t output_rows = 2048;
+constexpr std::int64_t output_bytes = std::int64_t{1} << 20;
+
+struct Keys {
+  RawBuffer<char> bytes;
+  std::vector<std::string_view> each;
+};
+
+Keys keys_of(const Batch& batch, const std::vector<SortKey>& keys) {
+  std::vector<std::int64_t> sizes(batch.rows);
+  for (const SortKey& key : keys) row_bytes::add_key_sizes(batch.columns[key.column], sizes);
+  Keys result;
+  char* next = result.bytes.make_room(std::reduce(sizes.begin(), sizes.end()));
+  std::vector<char*> cursors(batch.rows);
+  result.each.resize(batch.rows);
+  for (std::int64_t row = 0; row < batch.rows; next += sizes[row++]) result.each[row] = {cursors[row] = next, static_cast<std::size_t>(sizes[row])};
+  for (const SortKey& key : keys) row_bytes::write_keys(batch.columns[key.column], key.descending, key.nulls_first, cursors);
+  return result;
+}
+
+class Sorter : public Gathering, public TableWriter {
+ public:
+  Sorter(SortOrder order, const Resources& resources) : order_(std::move(order)), resources_(resources) {}
+
+  TableWriter& input(std::size_t /*port*/) override { return *this; }
+
+  std::unique_ptr<Prepared> prepare(const Batch& batch) const override {
+    const Keys keys = keys_of(batch, order_.keys);
+    std::vector<std::int64_t> sizes(batch.rows);
+    for (std::int64_t row = 0; row < batch.rows; ++row) sizes[row] = SortRow::header_bytes + std::ssize(keys.each[row]);
+    for (std::size_t column = 0; column < order_.types.size(); ++column) row_bytes::add_value_sizes(batch.columns[column], order_.types[column], sizes);
+
+    // Values are written straight to their rows' sorted places. Those of duplicates go past the end.
+    auto run = std::make_shared<SortedRun>();
+    char* next = run->bytes.make_room(std::reduce(sizes.begin(), sizes.end()));
+    std::vector<char*> cursors(batch.rows);
+    const auto place = [&](std::size_t row) {
+      char* key = SortRow::write_header(std::exchange(next, next + sizes[row]), sizes[row], std::ssize(keys.each[row]));
+      cursors[row] = std::ranges::copy(keys.each[row], key).out;
+    };
+    for (const std::uint32_t row : order_of_keys(keys.each, order_.distinct)) place(row);
+    run->bytes.set_end(next);
+    for (std::size_t row = 0; order_.distinct && row < cursors.size(); ++row) {
+      if (cursors[row] == nullptr) place(row);
+    }
+    for (std::size_t column = 0; column < order_.types.size(); ++column) row_bytes::write_values(batch.columns[column], order_.types[column], cursors);
+    run->describe(view_of(run->bytes), 0, block_bytes());
+
+    auto prepared = std::make_unique<PreparedRun>();
+    prepared->bytes = next - run->bytes.data();
+    prepared->run = std::move(run);
+    return prepared;
+  }
+
+  FollowUp append(std::unique_ptr<Prepared> prepared) override {
+    held_bytes_ += prepared->bytes;
+    held_.push_back(std::move(static_cast<PreparedRun&>(*prepared).run));
+    // Runs go on gathering while earlier ones are being written.
+    if (held_bytes_ < resources_.memory_bytes / (2 * (1 + most_spills_at_once)) && held_.size() < most_runs_in_memory) return {};
+    if (!file_) file_ = std::make_shared<UnnamedFile>(resources_.work_directory);
+    const auto spilled = std::make_shared<SortedRun>(SortedRun{.file = file_});
+    spilled_.push_back(spilled);
+    held_bytes_ = 0;
+    const FollowUp write = [this, spilled, runs = std::make_shared<std::vector<RunPtr>>(std::exchange(held_, {}))] {
+      spill(std::move(*runs), *spilled);
+      --spills_;
+    };
+    if (++spills_ < most_spills_at_once) return write;
+    write();
+    return {};
+  }
+
+  void finish() override {}
+
+  std::unique_ptr<FileReader> output() override {
+    std::vector<RunPtr> runs = std::move(spilled_);
+    std::ranges::move(held_, std::back_inserter(runs));
+    const auto merger = std::make_shared<RunMerger>(merger_of(std::move(runs)));
+    return numbered_morsels(merger->ranges(), [this, merger](std::size_t range, const BatchHandler& emit) {
+      std::vector<RawBuffer<char>> loaded;
+      const std::vector<SortRow> rows = merger->rows_of(range, loaded);
+      for (auto row = rows.begin(); row != rows.end();) {
+        std::vector<const char*> cursors;
+        for (std::int64_t bytes = 0; row != rows.end() && cursors.size() < output_rows && bytes < output_bytes; ++row) {
+          cursors.push_back(row->values());
+          bytes += std::ssize(row->whole());
+        }
+        Batch batch{.rows = std::ssize(cursors)};
+        for (const TypePtr& type : order_.types) batch.columns.push_back(row_bytes::read_values(type, cursors));
+        emit(std::move(batch));
+      }
+    });
+  }
+
+ private:
+  struct PreparedRun : Prepared {
+    RunPtr run;
+  };
+
+  std::int64_t block_bytes() const { return 1 + (resources_.morsel_bytes / 256); }
+
+  RunMerger merger_of(std::vector<RunPtr> runs) const {
+    const std::int64_t range_bytes = std::max(2 * resources_.morsel_bytes, 2 * std::ssize(runs) * block_bytes());
+    return {std::move(runs), order_.distinct, range_bytes};
+  }
+
+  void spill(std::vector<RunPtr> runs, SortedRun& spilled) {
+    const RunMerger merger = merger_of(std::move(runs));
+    RawBuffer<char> bytes;
+    for (std::size_t range = 0; range < merger.ranges(); ++range) {
+      resources_.cancellation->check();
+      std::vector<RawBuffer<char>> none_loaded;
+      bytes.clear();
+      for (const SortRow& row : merger.rows_of(range, none_loaded)) bytes.append(row.whole().data(), std::ssize(row.whole()));
+      std::unique_lock lock(appending_);
+      const std::int64_t offset = spilled.file->size();
+      spilled.file->append(view_of(bytes));
+      lock.unlock();
+      spilled.describe(view_of(bytes), offset, 8 * block_bytes());
+    }
+  }
+
+  SortOrder order_;
+  Resources resources_;
+  std::vector<RunPtr> spilled_;
+  std::vector<RunPtr> held_;
+  std::int64_t held_bytes_ = 0;
+  std::shared_ptr<UnnamedFile> file_;
+  std::mutex appending_;
+  std::atomic<int> spills_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Gathering> start_sorter(SortOrder order, const Resources& resources) {
+  return std::make_unique<Sorter>(std::move(order), resources);
+}
+
+}  // namespace millrace

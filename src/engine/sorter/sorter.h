@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "plan/step.h"
+
+namespace millrace {
+
+struct SortKey {
+  int column = 0;
+  bool descending = false;
+  bool nulls_first = false;
+};
+
+struct SortOrder {
+  /// Of the output's columns, which are the input's first. One that nothing reads has Arrow's null type.
+  std::vector<TypePtr> types;
+  std::vector<SortKey> keys;
+  /// Keeps only the first of the rows with equal keys.
+  bool distinct = false;
+};
+
+/// A stable sort of any size. Each morsel is sorted as it comes; past a part of `resources.memory_bytes`, those runs
+/// are merged into one in the work directory.
+std::unique_ptr<Gathering> start_sorter(SortOrder order, const Resources& resources);
+
+}  // namespace millrace

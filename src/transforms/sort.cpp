@@ -1,0 +1,169 @@
+#include "transforms/sort.h"
+
+#include <charconv>
+#include <filesystem>
+
+#include "base/text.h"
+#include "engine/sorter/row_bytes.h"
+#include "engine/sorter/sorter.h"
+#include "functions/binder.h"
+#include "transforms/derive.h"
+#include "transforms/registry.h"
+#include "types/type_names.h"
+
+namespace millrace {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SortKey, column, descending, nulls_first)
+
+namespace {
+
+class SortStep : public BlockingStep {
+ public:
+  SortStep(SortOrder order, std::int64_t cache_bytes, std::string work_directory)
+      : order_(std::move(order)), cache_bytes_(cache_bytes), work_directory_(std::move(work_directory)) {}
+
+  std::unique_ptr<Gathering> start(const Resources& resources) const override {
+    Resources own = resources;
+    if (cache_bytes_ > 0) own.memory_bytes = std::min(own.memory_bytes, 2 * cache_bytes_);
+    if (!work_directory_.empty()) own.work_directory = work_directory_;
+    return start_sorter(order_, own);
+  }
+
+  Usage usage(std::size_t /*port*/, const Usage& wanted) const override {
+    Usage usage = wanted;
+    for (const SortKey& key : order_.keys) usage.parts[key.column] = Usage::everything();
+    return usage;
+  }
+
+  StepPtr narrowed(const Usage& wanted) const override {
+    SortOrder order = order_;
+    for (int column = 0; column < std::ssize(order.types); ++column) {
+      if (wanted.part(column) == nullptr) order.types[column] = arrow::null();
+    }
+    return std::make_shared<SortStep>(std::move(order), cache_bytes_, work_directory_);
+  }
+
+  Json to_json() const override {
+    return {{"step", "sort"}, {"types", types_to_json(order_.types)}, {"keys", order_.keys}, {"distinct", order_.distinct},
+            {"cache_bytes", cache_bytes_}, {"work_directory", work_directory_}};
+  }
+
+ private:
+  SortOrder order_;
+  std::int64_t cache_bytes_;
+  std::string work_directory_;
+};
+
+struct Key {
+  Expression value;
+  bool descending;
+  bool nulls_first;
+  Span span;
+};
+
+
+
+/// `age desc, birth_day`
+void add_listed_keys(const Binding& binding, std::vector<Key>& keys) {
+  const Stream& input = binding.inputs[0];
+  const Span span = binding.arguments.span("by");
+  for (const std::string& entry : split_text(binding.arguments.text("by"), ',')) {
+    std::string_view name = trim_xml_space(entry);
+    const std::string direction = ascii_lower(name.substr(std::min(name.rfind(' '), name.size())));
+    if (direction == " asc" || direction == " desc") name = trim_xml_space(name.substr(0, name.rfind(' ')));
+    if (name.starts_with('{') && name.ends_with('}')) name = name.substr(1, name.size() - 2);
+    if (name.empty()) throw Error("bad-option", "`by` lists columns, as in 'age desc, name'").at(span);
+    const auto position = find_column(input.columns, std::string(name));
+    if (!position) throw unknown_column(input, std::string(name)).at(span);
+    const bool descending = direction == " desc";
+    keys.push_back({input.column(*position), descending, binding.arguments.flag("nullsLow") != descending, span});
+  }
+}
+
+std::vector<Key> keys_of(Binding& binding, const Scope& scope) {
+  const Arguments& arguments = binding.arguments;
+  std::vector<Key> keys;
+  for (const script::Node* node : arguments.others()) {
+    if ((!node->is_call("asc") && !node->is_call("desc")) || node->children.empty() || node->children.size() > 2) {
+      throw Error("bad-argument", "`asc(value, nullsFirst)` or `desc(value, nullsFirst)` was expected").at(node->span);
+    }
+    const bool descending = node->text == "desc";
+    const bool usual = !arguments.given("nullsLow") || arguments.flag("nullsLow") != descending;
+    const bool nulls_first = node->children.size() == 2 ? constant_value(node->children[1], scope) == true : usual;
+    keys.push_back({bind_expression(node->children[0], scope), descending, nulls_first, node->span});
+  }
+  binding.saw_drift = binding.saw_drift || arguments.given("by") || arguments.flag("distinct");
+  if (arguments.given("by")) add_listed_keys(binding, keys);
+  const Stream& input = binding.inputs[0];
+  for (std::size_t position = 0; arguments.flag("distinct") && position < input.columns.size(); ++position) {
+    if (!input.columns[position].hidden) keys.push_back({input.column(position), false, arguments.flag("nullsLow"), arguments.span("distinct")});
+  }
+  if (keys.empty()) throw Error("bad-argument", "`sort` needs a key").hint("give it `asc(...)`, `desc(...)`, `by` or `distinct: true`");
+  return keys;
+}
+
+std::int64_t cache_bytes(Binding& binding) {
+  const Json& given = binding.arguments.value("cacheSize");
+  const std::string text = ascii_lower(given.is_string() ? given.get<std::string>() : given.dump());
+  if (text == "auto") return 0;
+  static const std::map<std::string_view, int> shifts{{"", 0}, {"kb", 10}, {"mb", 20}, {"gb", 30}};
+  std::int64_t count = 0;
+  const char* unit = std::from_chars(text.data(), text.data() + text.size(), count).ptr;
+  const auto shift = shifts.find(trim_xml_space(unit));
+  if (count <= 0 || shift == shifts.end() || count > (std::int64_t{1} << (60 - shift->second))) {
+    throw Error("bad-option", "`cacheSize` is 'auto', or a size such as '64MB'").at(binding.arguments.span("cacheSize"));
+  }
+  return count << shift->second;
+}
+
+void bind(Binding& binding) {
+  const Arguments& arguments = binding.arguments;
+  const Stream& input = binding.inputs[0];
+  if (input.columns.empty()) {
+    if (!arguments.flag("optional")) throw Error("no-columns", "`{}` gets no columns, and is not optional", binding.name());
+    return binding.output(input);
+  }
+  const std::string directory = arguments.text("workDirectory");
+  if (!directory.empty() && !std::filesystem::is_directory(directory)) {
+    throw Error("bad-option", "the work directory `{}` does not exist", directory).at(arguments.span("workDirectory"));
+  }
+  const Scope scope = binding.scope(input);
+  SortOrder order{.types = input.types(), .distinct = arguments.flag("distinct")};
+  std::vector<Derived> key_columns;
+  for (Key& key : keys_of(binding, scope)) {
+    if (!row_bytes::can_be_key(*key.value.type())) throw Error("wrong-type", "{} has no order", type_name(*key.value.type())).at(key.span);
+    if (arguments.flag("caseInsensitive") && key.value.type()->id() == arrow::Type::STRING) key.value = Binder(scope).apply("lower", {key.value});
+    order.keys.push_back({static_cast<int>(input.columns.size() + key_columns.size()), key.descending, key.nulls_first});
+    key_columns.push_back({{.name = fmt::format("sort key {}", key_columns.size()), .hidden = true}, {key.value}});
+  }
+  Stream sorted = binding.then(with_columns(binding, input, key_columns), std::make_shared<SortStep>(order, cache_bytes(binding), directory));
+  sorted.columns = input.columns;
+  binding.output(std::move(sorted));
+}
+
+}  // namespace
+
+StepPtr load_sort_step(const Json& json) {
+  const SortOrder order{types_from_json(json.at("types")), json.at("keys"), json.at("distinct")};
+  return std::make_shared<SortStep>(order, json.at("cache_bytes"), json.at("work_directory"));
+}
+
+Transformation sort_transformation() {
+  using enum Option::Kind;
+  return {.name = "sort",
+          .doc = "A stable sort of any size. `asc(value, nullsFirst)` and `desc(value, nullsFirst)` give the keys. Strings go by "
+                 "code point, NaN is above every number, and arrays and structures go item by item. The options marked "
+                 "\"Informatica\" are its Sorter's properties, which Data Factory does not have.",
+          .example = "users sort(desc(age, false), asc(name, true)) ~> sorted",
+          .options = {{"caseInsensitive", boolean, "Compares strings in lower case. Informatica's Case Sensitive, inverted.", false},
+                      {"by", text, "Informatica: the sort conditions, as in `'age desc, name'`. It may be a parameter."},
+                      {"nullsLow", boolean, "Informatica: Null Treated Low, for the keys that do not say.", false},
+                      {"distinct", boolean, "Informatica: sorts by all other columns too, and keeps the first of equal rows.", false},
+                      {"cacheSize", any, "Informatica: the most memory for rows, as in `'64MB'`. No result depends on it.", "auto"},
+                      {"workDirectory", text, "Informatica: where rows spill, in a file with no name. By default `TMPDIR`."},
+                      {"optional", boolean, "Informatica: false makes an input with no columns an error.", true},
+                      {"partitionLevel", hint}},
+          .bind = bind};
+}
+
+}  // namespace millrace
