@@ -8,7 +8,6 @@
 namespace millrace {
 namespace {
 
-
 std::int64_t count_records(const Batch& batch, const Source& source) {
   const ColumnPath& path = source.records;
   if (path.size() <= (source.layout.wraps_document ? 1 : 0)) return batch.rows;

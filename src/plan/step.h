@@ -35,7 +35,6 @@ class RowStep : public PlanStep {
 
   /// What it asks of its input, when `wanted` is asked of its output.
   virtual Demand demand(const Demand& wanted) const = 0;
-  
 };
 
 /// One run of a `BlockingStep`.

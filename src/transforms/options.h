@@ -19,8 +19,8 @@ struct Option {
     texts,
     map,
     any,
- clause,
- hint,         ///< It tunes the service and changes no result, so it is accepted and ignored.
+    clause,
+    hint,         ///< It tunes the service and changes no result, so it is accepted and ignored.
     unsupported,  ///< It could change the result, so it is an error unless it is false or empty.
   };
 

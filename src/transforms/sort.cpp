@@ -44,8 +44,12 @@ class SortStep : public BlockingStep {
   }
 
   Json to_json() const override {
-    return {{"step", "sort"}, {"types", types_to_json(order_.types)}, {"keys", order_.keys}, {"distinct", order_.distinct},
-            {"cache_bytes", cache_bytes_}, {"work_directory", work_directory_}};
+    return {{"step", "sort"},
+            {"types", types_to_json(order_.types)},
+            {"keys", order_.keys},
+            {"distinct", order_.distinct},
+            {"cache_bytes", cache_bytes_},
+            {"work_directory", work_directory_}};
   }
 
  private:
@@ -60,8 +64,6 @@ struct Key {
   bool nulls_first;
   Span span;
 };
-
-
 
 /// `age desc, birth_day`
 void add_listed_keys(const Binding& binding, std::vector<Key>& keys) {
@@ -96,9 +98,11 @@ std::vector<Key> keys_of(Binding& binding, const Scope& scope) {
   if (arguments.given("by")) add_listed_keys(binding, keys);
   const Stream& input = binding.inputs[0];
   for (std::size_t position = 0; arguments.flag("distinct") && position < input.columns.size(); ++position) {
-    if (!input.columns[position].hidden) keys.push_back({input.column(position), false, arguments.flag("nullsLow"), arguments.span("distinct")});
+    if (!input.columns[position].hidden)
+      keys.push_back({input.column(position), false, arguments.flag("nullsLow"), arguments.span("distinct")});
   }
-  if (keys.empty()) throw Error("bad-argument", "`sort` needs a key").hint("give it `asc(...)`, `desc(...)`, `by` or `distinct: true`");
+  if (keys.empty())
+    throw Error("bad-argument", "`sort` needs a key").hint("give it `asc(...)`, `desc(...)`, `by` or `distinct: true`");
   return keys;
 }
 
@@ -111,7 +115,8 @@ std::int64_t cache_bytes(Binding& binding) {
   const char* unit = std::from_chars(text.data(), text.data() + text.size(), count).ptr;
   const auto shift = shifts.find(trim_xml_space(unit));
   if (count <= 0 || shift == shifts.end() || count > (std::int64_t{1} << (60 - shift->second))) {
-    throw Error("bad-option", "`cacheSize` is 'auto', or a size such as '64MB'").at(binding.arguments.span("cacheSize"));
+    throw Error("bad-option", "`cacheSize` is 'auto', or a size such as '64MB'")
+        .at(binding.arguments.span("cacheSize"));
   }
   return count << shift->second;
 }
@@ -120,7 +125,8 @@ void bind(Binding& binding) {
   const Arguments& arguments = binding.arguments;
   const Stream& input = binding.inputs[0];
   if (input.columns.empty()) {
-    if (!arguments.flag("optional")) throw Error("no-columns", "`{}` gets no columns, and is not optional", binding.name());
+    if (!arguments.flag("optional"))
+      throw Error("no-columns", "`{}` gets no columns, and is not optional", binding.name());
     return binding.output(input);
   }
   const std::string directory = arguments.text("workDirectory");
@@ -131,12 +137,16 @@ void bind(Binding& binding) {
   SortOrder order{.types = input.types(), .distinct = arguments.flag("distinct")};
   std::vector<Derived> key_columns;
   for (Key& key : keys_of(binding, scope)) {
-    if (!row_bytes::can_be_key(*key.value.type())) throw Error("wrong-type", "{} has no order", type_name(*key.value.type())).at(key.span);
-    if (arguments.flag("caseInsensitive") && key.value.type()->id() == arrow::Type::STRING) key.value = Binder(scope).apply("lower", {key.value});
-    order.keys.push_back({static_cast<int>(input.columns.size() + key_columns.size()), key.descending, key.nulls_first});
+    if (!row_bytes::can_be_key(*key.value.type()))
+      throw Error("wrong-type", "{} has no order", type_name(*key.value.type())).at(key.span);
+    if (arguments.flag("caseInsensitive") && key.value.type()->id() == arrow::Type::STRING)
+      key.value = Binder(scope).apply("lower", {key.value});
+    order.keys.push_back(
+        {static_cast<int>(input.columns.size() + key_columns.size()), key.descending, key.nulls_first});
     key_columns.push_back({{.name = fmt::format("sort key {}", key_columns.size()), .hidden = true}, {key.value}});
   }
-  Stream sorted = binding.then(with_columns(binding, input, key_columns), std::make_shared<SortStep>(order, cache_bytes(binding), directory));
+  Stream sorted = binding.then(with_columns(binding, input, key_columns),
+                               std::make_shared<SortStep>(order, cache_bytes(binding), directory));
   sorted.columns = input.columns;
   binding.output(std::move(sorted));
 }
@@ -150,20 +160,27 @@ StepPtr load_sort_step(const Json& json) {
 
 Transformation sort_transformation() {
   using enum Option::Kind;
-  return {.name = "sort",
-          .doc = "A stable sort of any size. `asc(value, nullsFirst)` and `desc(value, nullsFirst)` give the keys. Strings go by "
-                 "code point, NaN is above every number, and arrays and structures go item by item. The options marked "
-                 "\"Informatica\" are its Sorter's properties, which Data Factory does not have.",
-          .example = "users sort(desc(age, false), asc(name, true)) ~> sorted",
-          .options = {{"caseInsensitive", boolean, "Compares strings in lower case. Informatica's Case Sensitive, inverted.", false},
-                      {"by", text, "Informatica: the sort conditions, as in `'age desc, name'`. It may be a parameter."},
-                      {"nullsLow", boolean, "Informatica: Null Treated Low, for the keys that do not say.", false},
-                      {"distinct", boolean, "Informatica: sorts by all other columns too, and keeps the first of equal rows.", false},
-                      {"cacheSize", any, "Informatica: the most memory for rows, as in `'64MB'`. No result depends on it.", "auto"},
-                      {"workDirectory", text, "Informatica: where rows spill, in a file with no name. By default `TMPDIR`."},
-                      {"optional", boolean, "Informatica: false makes an input with no columns an error.", true},
-                      {"partitionLevel", hint}},
-          .bind = bind};
+  return {
+      .name = "sort",
+      .doc =
+          "A stable sort of any size. `asc(value, nullsFirst)` and `desc(value, nullsFirst)` give the keys. Strings go "
+          "by "
+          "code point, NaN is above every number, and arrays and structures go item by item. The options marked "
+          "\"Informatica\" are its Sorter's properties, which Data Factory does not have.",
+      .example = "users sort(desc(age, false), asc(name, true)) ~> sorted",
+      .options = {{"caseInsensitive", boolean,
+                   "Compares strings in lower case. Informatica's Case Sensitive, inverted.", false},
+                  {"by", text, "Informatica: the sort conditions, as in `'age desc, name'`. It may be a parameter."},
+                  {"nullsLow", boolean, "Informatica: Null Treated Low, for the keys that do not say.", false},
+                  {"distinct", boolean,
+                   "Informatica: sorts by all other columns too, and keeps the first of equal rows.", false},
+                  {"cacheSize", any, "Informatica: the most memory for rows, as in `'64MB'`. No result depends on it.",
+                   "auto"},
+                  {"workDirectory", text,
+                   "Informatica: where rows spill, in a file with no name. By default `TMPDIR`."},
+                  {"optional", boolean, "Informatica: false makes an input with no columns an error.", true},
+                  {"partitionLevel", hint}},
+      .bind = bind};
 }
 
 }  // namespace millrace

@@ -59,7 +59,8 @@ TEST(Examples, SplitRowsWritesOneFileByFlowOrPipeline) {
 TEST(Examples, SorterFlowsGiveTheExpectedFiles) {
   for (const JobSettings& settings : varied_settings()) {
     const Example data("sorter", "in");
-    for (const std::string flow : {"adf_sort", "ignore_case", "by_parameter", "nulls_low_distinct", "upper_case_first"}) {
+    for (const std::string flow :
+         {"adf_sort", "ignore_case", "by_parameter", "nulls_low_distinct", "upper_case_first"}) {
       const Outcome outcome = run_millrace({"run", "examples/sorter", flow, "--data", data.root()}, settings);
       EXPECT_EQ(outcome.status, 0) << outcome.messages;
       EXPECT_EQ(data.read("lake/files/out/" + flow + ".csv"), content_of("examples/sorter/expected/" + flow + ".csv"));

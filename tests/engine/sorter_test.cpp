@@ -30,7 +30,16 @@ std::vector<Scale> scales() {
       {arrow::float64(), {{"-Inf"}, {"-2"}, {"-1e-300"}, {"-0.0", "0.0"}, {"1e300"}, {"Inf"}, {"NaN"}}},
       {arrow::decimal128(20, 2), {{"\"-100000000000000000.00\""}, {"\"-0.01\""}, {"\"0.00\""}, {"\"2.56\""}}},
       {arrow::date32(), {{"-1"}, {"0"}, {"18000"}}},
-      {arrow::utf8(), {{"\"\""}, {R"("\u0000")"}, {"\"10\""}, {"\"9\""}, {"\"B\""}, {"\"a\""}, {long_start + "1\""}, {long_start + "2\""}, {"\"日本\""}}},
+      {arrow::utf8(),
+       {{"\"\""},
+        {R"("\u0000")"},
+        {"\"10\""},
+        {"\"9\""},
+        {"\"B\""},
+        {"\"a\""},
+        {long_start + "1\""},
+        {long_start + "2\""},
+        {"\"日本\""}}},
       {arrow::binary(), {{"\"\""}, {R"("\u0000")"}, {R"("\u0000\u0000")"}, {"\"a\""}}},
       {arrow::list(arrow::utf8()), {{"[]"}, {"[null]"}, {"[\"\"]"}, {R"(["a"])"}, {R"(["a", ""])"}, {R"(["ab"])"}}},
       {arrow::struct_({arrow::field("a", arrow::int32()), arrow::field("b", arrow::list(arrow::int8()))}),
@@ -69,7 +78,8 @@ TEST(Sorter, AgreesWithAStableSortOfRanksInMemoryAndSpilled) {
         values.push_back(is_null ? "null" : scale.ranks[rank][random() % scale.ranks[rank].size()]);
         if (column < 2) row.push_back(is_null ? (key.nulls_first ? -99 : 99) : key.descending ? -rank : rank);
       }
-      batch.columns.push_back(checked(arrow::json::ArrayFromJSONString(scale.type, fmt::format("[{}]", fmt::join(values, ",")))));
+      batch.columns.push_back(
+          checked(arrow::json::ArrayFromJSONString(scale.type, fmt::format("[{}]", fmt::join(values, ",")))));
       order.types.push_back(scale.type);
       if (column < 2) order.keys.push_back(key);
     }
@@ -88,7 +98,8 @@ TEST(Sorter, AgreesWithAStableSortOfRanksInMemoryAndSpilled) {
         const Batch wanted = take(batch, rest.first(got.rows));
         for (std::size_t column = 0; column < got.columns.size(); ++column) {
           ASSERT_TRUE(got.columns[column]->Equals(wanted.columns[column], arrow::EqualOptions().nans_equal(true)))
-              << "round " << round << "\n" << got.columns[column]->Diff(*wanted.columns[column]);
+              << "round " << round << "\n"
+              << got.columns[column]->Diff(*wanted.columns[column]);
         }
         rest = rest.subspan(got.rows);
       }
@@ -104,7 +115,8 @@ TEST(Sorter, SpillsToAFileWithNoNameAndSaysWhenItCannot) {
   const auto sorter = start_sorter(order, {.memory_bytes = 1, .work_directory = folder.root()});
   sorter->input(0).append(sorter->input(0).prepare(batch))();
   EXPECT_TRUE(folder.entries().empty());
-  const Diagnostic failure = failure_of([&] { sorted(order, batch, {.memory_bytes = 1, .work_directory = folder.path("absent")}); });
+  const Diagnostic failure =
+      failure_of([&] { sorted(order, batch, {.memory_bytes = 1, .work_directory = folder.path("absent")}); });
   EXPECT_NE(failure.to_text().find("absent"), std::string::npos) << failure.to_text();
 }
 

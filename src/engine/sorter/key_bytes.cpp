@@ -37,10 +37,13 @@ template <class Float, class Bits>
 void write_floats(const arrow::Array& column, Cursors cursors) {
   const auto* values = column.data()->GetValues<Float>(1);
   for (std::int64_t row = 0; row < std::ssize(cursors); ++row) {
-    const Float value = column.IsNull(row) ? 0 : std::isnan(values[row]) ? std::numeric_limits<Float>::quiet_NaN() : values[row] + Float{0};
+    const Float value = column.IsNull(row)        ? 0
+                        : std::isnan(values[row]) ? std::numeric_limits<Float>::quiet_NaN()
+                                                  : values[row] + Float{0};
     const auto bits = std::bit_cast<Bits>(value);
     const Bits ordered = value < 0 ? ~bits : bits | ~(~Bits{0} >> 1);
-    cursors[row] = std::ranges::reverse_copy(std::bit_cast<std::array<char, sizeof ordered>>(ordered), cursors[row]).out;
+    cursors[row] =
+        std::ranges::reverse_copy(std::bit_cast<std::array<char, sizeof ordered>>(ordered), cursors[row]).out;
   }
 }
 
@@ -53,7 +56,7 @@ void write_whole_numbers(const arrow::Array& column, Cursors cursors) {
   const char* value = column.data()->GetValues<char>(1, column.offset() * width);
   for (std::int64_t row = 0; row < std::ssize(cursors); ++row, value += width) {
     char* const out = std::exchange(cursors[row], cursors[row] + width);
-    has_nulls && column.IsNull(row) ? std::fill_n(out, width, 0) : std::reverse_copy(value, value + width, out);
+    has_nulls&& column.IsNull(row) ? std::fill_n(out, width, 0) : std::reverse_copy(value, value + width, out);
     if (is_signed) *out ^= sign_bit;
   }
 }
@@ -106,7 +109,8 @@ void write_ascending(const ArrayPtr& column, Cursors cursors) {
     case Id::LIST:
       return write_lists(column, cursors);
     case Id::STRUCT:
-      for (int field = 0; field < column->num_fields(); ++field) write_keys(field_of(*column, field), false, true, cursors);
+      for (int field = 0; field < column->num_fields(); ++field)
+        write_keys(field_of(*column, field), false, true, cursors);
       return;
     default:
       if (column->type()->byte_width() == 4) return write_whole_numbers<4>(*column, cursors);
@@ -128,7 +132,8 @@ void add_key_sizes(const ArrayPtr& column, Sizes sizes) {
   const int fixed = has_last_byte ? 1 : std::max(column->type()->byte_width(), 0);
   for (std::int64_t& size : sizes) size += 1 + fixed;
   if (id == Id::STRING || id == Id::BINARY) {
-    for (std::int64_t row = 0; std::int64_t& size : sizes) size += std::ssize(text_at(*column, row++)) * (id == Id::BINARY ? 2 : 1);
+    for (std::int64_t row = 0; std::int64_t& size : sizes)
+      size += std::ssize(text_at(*column, row++)) * (id == Id::BINARY ? 2 : 1);
   } else if (id == Id::LIST) {
     const ArrayPtr lists = without_hidden_items(column);
     const Items items(*lists);

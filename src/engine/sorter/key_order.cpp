@@ -14,7 +14,9 @@ constexpr std::size_t bytes_per_round = 12;
 constexpr std::size_t most_to_sort_plainly = 16;
 
 std::uint32_t position_of(const Entry& entry) { return static_cast<std::uint32_t>(entry.lo); }
-bool have_same_bytes(const Entry& left, const Entry& right) { return left.hi == right.hi && (left.lo ^ right.lo) >> 32 == 0; }
+bool have_same_bytes(const Entry& left, const Entry& right) {
+  return left.hi == right.hi && (left.lo ^ right.lo) >> 32 == 0;
+}
 
 Entry entry_at(std::string_view key, std::size_t depth, std::uint32_t position) {
   std::array<std::uint64_t, 2> words{};
@@ -55,7 +57,8 @@ std::vector<std::uint32_t> order_of_keys(std::span<const std::string_view> keys,
   std::vector<std::uint32_t> order;
   order.reserve(entries.size());
   for (const Entry& entry : entries) {
-    if (!distinct || order.empty() || keys[order.back()] != keys[position_of(entry)]) order.push_back(position_of(entry));
+    if (!distinct || order.empty() || keys[order.back()] != keys[position_of(entry)])
+      order.push_back(position_of(entry));
   }
   return order;
 }

@@ -17,7 +17,8 @@ char* SortRow::write_header(char* bytes, std::int64_t size, std::int64_t key_siz
 
 void SortedRun::describe(std::string_view sorted_rows, std::int64_t offset, std::int64_t block_bytes) {
   // Runs of alike rows would all start blocks at the same quantiles, which could not cut ranges finely.
-  std::int64_t room = 1 + static_cast<std::int64_t>(std::hash<std::string_view>()(sorted_rows.substr(0, 256)) % block_bytes);
+  std::int64_t room =
+      1 + static_cast<std::int64_t>(std::hash<std::string_view>()(sorted_rows.substr(0, 256)) % block_bytes);
   for (std::int64_t at = 0; at < std::ssize(sorted_rows); room = block_bytes) {
     Block& block = blocks.emplace_back(Block{std::string(SortRow(&sorted_rows[at]).key()), rows, offset + at, 0});
     for (; block.size < room && at < std::ssize(sorted_rows); ++rows) {
@@ -32,7 +33,8 @@ RunMerger::RunMerger(std::vector<std::shared_ptr<const SortedRun>> runs, bool di
     : runs_(std::move(runs)), distinct_(distinct) {
   std::vector<std::pair<Place, std::int64_t>> blocks;
   for (std::size_t run = 0; run < runs_.size(); ++run) {
-    for (const SortedRun::Block& block : runs_[run]->blocks) blocks.emplace_back(place_of(block.first_key, run, block.first_row), block.size);
+    for (const SortedRun::Block& block : runs_[run]->blocks)
+      blocks.emplace_back(place_of(block.first_key, run, block.first_row), block.size);
   }
   std::ranges::sort(blocks);
   std::int64_t bytes = 0;
@@ -50,7 +52,8 @@ RunMerger::Place RunMerger::place_of(std::string_view key, std::size_t run, std:
   return distinct_ ? Place{key, 0, 0} : Place{key, run, row};
 }
 
-void RunMerger::gather(std::size_t run, std::size_t range, std::vector<RawBuffer<char>>& loaded, std::vector<SortRow>& rows) const {
+void RunMerger::gather(std::size_t run, std::size_t range, std::vector<RawBuffer<char>>& loaded,
+                       std::vector<SortRow>& rows) const {
   const SortedRun& source = *runs_[run];
   const Place* lower = range == 0 ? nullptr : &bounds_[range - 1];
   const Place* upper = range == bounds_.size() ? nullptr : &bounds_[range];

@@ -76,7 +76,8 @@ class RunMerger {
   };
 
   Place place_of(std::string_view key, std::size_t run, std::int64_t row) const;
-  void gather(std::size_t run, std::size_t range, std::vector<RawBuffer<char>>& loaded, std::vector<SortRow>& rows) const;
+  void gather(std::size_t run, std::size_t range, std::vector<RawBuffer<char>>& loaded,
+              std::vector<SortRow>& rows) const;
 
   std::vector<std::shared_ptr<const SortedRun>> runs_;
   bool distinct_;

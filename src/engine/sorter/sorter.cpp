@@ -31,8 +31,10 @@ Keys keys_of(const Batch& batch, const std::vector<SortKey>& keys) {
   char* next = result.bytes.make_room(std::reduce(sizes.begin(), sizes.end()));
   std::vector<char*> cursors(batch.rows);
   result.each.resize(batch.rows);
-  for (std::int64_t row = 0; row < batch.rows; next += sizes[row++]) result.each[row] = {cursors[row] = next, static_cast<std::size_t>(sizes[row])};
-  for (const SortKey& key : keys) row_bytes::write_keys(batch.columns[key.column], key.descending, key.nulls_first, cursors);
+  for (std::int64_t row = 0; row < batch.rows; next += sizes[row++])
+    result.each[row] = {cursors[row] = next, static_cast<std::size_t>(sizes[row])};
+  for (const SortKey& key : keys)
+    row_bytes::write_keys(batch.columns[key.column], key.descending, key.nulls_first, cursors);
   return result;
 }
 
@@ -46,7 +48,8 @@ class Sorter : public Gathering, public TableWriter {
     const Keys keys = keys_of(batch, order_.keys);
     std::vector<std::int64_t> sizes(batch.rows);
     for (std::int64_t row = 0; row < batch.rows; ++row) sizes[row] = SortRow::header_bytes + std::ssize(keys.each[row]);
-    for (std::size_t column = 0; column < order_.types.size(); ++column) row_bytes::add_value_sizes(batch.columns[column], order_.types[column], sizes);
+    for (std::size_t column = 0; column < order_.types.size(); ++column)
+      row_bytes::add_value_sizes(batch.columns[column], order_.types[column], sizes);
 
     // Values are written straight to their rows' sorted places. Those of duplicates go past the end.
     auto run = std::make_shared<SortedRun>();
@@ -61,7 +64,8 @@ class Sorter : public Gathering, public TableWriter {
     for (std::size_t row = 0; order_.distinct && row < cursors.size(); ++row) {
       if (cursors[row] == nullptr) place(row);
     }
-    for (std::size_t column = 0; column < order_.types.size(); ++column) row_bytes::write_values(batch.columns[column], order_.types[column], cursors);
+    for (std::size_t column = 0; column < order_.types.size(); ++column)
+      row_bytes::write_values(batch.columns[column], order_.types[column], cursors);
     run->describe(view_of(run->bytes), 0, block_bytes());
 
     auto prepared = std::make_unique<PreparedRun>();
@@ -74,7 +78,8 @@ class Sorter : public Gathering, public TableWriter {
     held_bytes_ += prepared->bytes;
     held_.push_back(std::move(static_cast<PreparedRun&>(*prepared).run));
     // Runs go on gathering while earlier ones are being written.
-    if (held_bytes_ < resources_.memory_bytes / (2 * (1 + most_spills_at_once)) && held_.size() < most_runs_in_memory) return {};
+    if (held_bytes_ < resources_.memory_bytes / (2 * (1 + most_spills_at_once)) && held_.size() < most_runs_in_memory)
+      return {};
     if (!file_) file_ = std::make_shared<UnnamedFile>(resources_.work_directory);
     const auto spilled = std::make_shared<SortedRun>(SortedRun{.file = file_});
     spilled_.push_back(spilled);
@@ -129,7 +134,8 @@ class Sorter : public Gathering, public TableWriter {
       resources_.cancellation->check();
       std::vector<RawBuffer<char>> none_loaded;
       bytes.clear();
-      for (const SortRow& row : merger.rows_of(range, none_loaded)) bytes.append(row.whole().data(), std::ssize(row.whole()));
+      for (const SortRow& row : merger.rows_of(range, none_loaded))
+        bytes.append(row.whole().data(), std::ssize(row.whole()));
       std::unique_lock lock(appending_);
       const std::int64_t offset = spilled.file->size();
       spilled.file->append(view_of(bytes));

@@ -70,7 +70,8 @@ ArrayPtr read_texts(const TypePtr& type, std::span<const char*> cursors) {
   texts.reserve(std::ssize(cursors), 16 * std::ssize(cursors));
   for (const char*& cursor : cursors) {
     const Length length = take_length(cursor);
-    length < 0 ? texts.append_null() : texts.append_padded({std::exchange(cursor, cursor + length), static_cast<std::size_t>(length)});
+    length < 0 ? texts.append_null()
+               : texts.append_padded({std::exchange(cursor, cursor + length), static_cast<std::size_t>(length)});
   }
   return texts.finish(type);
 }
@@ -99,7 +100,8 @@ void add_value_sizes(const ArrayPtr& unread, const TypePtr& type, Sizes sizes) {
     const Items items(*column);
     const std::vector<std::int64_t> each = item_sizes(items, type);
     for (std::int64_t row = 0; row < std::ssize(sizes); ++row) {
-      for (std::int32_t item = items.begin(row); item < items.end(row); ++item) sizes[row] += std::int64_t{sizeof(Length)} + each[item];
+      for (std::int32_t item = items.begin(row); item < items.end(row); ++item)
+        sizes[row] += std::int64_t{sizeof(Length)} + each[item];
     }
     return;
   }
@@ -123,7 +125,8 @@ void write_values(const ArrayPtr& unread, const TypePtr& type, Cursors cursors) 
     }
     return;
   }
-  for (std::int64_t row = 0; row < std::ssize(cursors); ++row) *cursors[row]++ = static_cast<char>(!has_nulls || column->IsValid(row));
+  for (std::int64_t row = 0; row < std::ssize(cursors); ++row)
+    *cursors[row]++ = static_cast<char>(!has_nulls || column->IsValid(row));
   if (type->id() == Id::BOOL) {
     const auto& flags = static_cast<const arrow::BooleanArray&>(*column);
     for (std::int64_t row = 0; char*& cursor : cursors) *cursor++ = static_cast<char>(flags.Value(row++));
@@ -134,7 +137,8 @@ void write_values(const ArrayPtr& unread, const TypePtr& type, Cursors cursors) 
   } else {
     with_width(type->byte_width(), [&](auto width) {
       const char* value = column->data()->GetValues<char>(1, column->offset() * width);
-      for (char*& cursor : cursors) std::memcpy(std::exchange(cursor, cursor + width), std::exchange(value, value + width), width);
+      for (char*& cursor : cursors)
+        std::memcpy(std::exchange(cursor, cursor + width), std::exchange(value, value + width), width);
     });
   }
 }
@@ -167,13 +171,15 @@ ArrayPtr read_values(const TypePtr& type, std::span<const char*> cursors) {
   } else if (type->id() == Id::BOOL) {
     RawBuffer<std::uint8_t> bits;
     bits.append_copies(0, arrow::bit_util::BytesForBits(rows));
-    for (std::int64_t row = 0; const char*& cursor : cursors) arrow::bit_util::SetBitTo(bits.data(), row++, *cursor++ != 0);
+    for (std::int64_t row = 0; const char*& cursor : cursors)
+      arrow::bit_util::SetBitTo(bits.data(), row++, *cursor++ != 0);
     data->buffers.push_back(bits.finish());
   } else {
     RawBuffer<char> values;
     with_width(type->byte_width(), [&](auto width) {
       char* value = values.make_room(rows * width);
-      for (const char*& cursor : cursors) std::memcpy(std::exchange(value, value + width), std::exchange(cursor, cursor + width), width);
+      for (const char*& cursor : cursors)
+        std::memcpy(std::exchange(value, value + width), std::exchange(cursor, cursor + width), width);
       values.set_end(value);
     });
     data->buffers.push_back(values.finish());

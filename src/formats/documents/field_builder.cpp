@@ -15,6 +15,7 @@ std::shared_ptr<arrow::Field> field_for(const std::string& name, const Field& fi
 
 /// Each leaf's rows and bytes, for each byte of the piece that they came from.
 thread_local std::vector<std::pair<double, double>> last_proportions;
+thread_local std::int64_t last_piece_bytes = 0;
 
 }  // namespace
 
@@ -112,18 +113,24 @@ void FieldBuilder::for_each_leaf(const std::function<void(TextBuilder&)>& visit)
 
 void FieldBuilder::expect_piece(std::int64_t bytes) {
   piece_bytes_ = bytes;
+  if (bytes > 4 * last_piece_bytes) return;
   const double room = 1.125 * static_cast<double>(bytes);
   auto last = last_proportions.begin();
   for_each_leaf([&](TextBuilder& leaf) {
     if (last == last_proportions.end()) return;
-    if (const auto [rows, text] = *last++; rows > 0) leaf.reserve(static_cast<std::int64_t>(rows * room), static_cast<std::int64_t>(text * room));
+    if (const auto [rows, text] = *last++; rows > 0)
+      leaf.reserve(static_cast<std::int64_t>(rows * room), static_cast<std::int64_t>(text * room));
   });
 }
 
 Batch FieldBuilder::finish_rows() {
   last_proportions.clear();
-  const auto share = [&](std::int64_t count) { return std::min(1.0, static_cast<double>(count) / static_cast<double>(piece_bytes_ + 1)); };
-  for_each_leaf([&](TextBuilder& leaf) { last_proportions.emplace_back(share(leaf.rows()), share(leaf.bytes().size())); });
+  last_piece_bytes = piece_bytes_;
+  const auto share = [&](std::int64_t count) {
+    return std::min(1.0, static_cast<double>(count) / static_cast<double>(piece_bytes_ + 1));
+  };
+  for_each_leaf(
+      [&](TextBuilder& leaf) { last_proportions.emplace_back(share(leaf.rows()), share(leaf.bytes().size())); });
   Batch batch{.rows = values_};
   for (FieldBuilder& child : children_) batch.columns.push_back(child.finish(values_));
   return batch;

@@ -12,7 +12,7 @@ class ColumnFiller {
 
   Batch run(const JsonPiece& piece) {
     rows_.expect_piece(std::ssize(piece.text()));
- Path& document = *add(layout_.wraps_document ? rows_.children().data() : &rows_);
+    Path& document = *add(layout_.wraps_document ? rows_.children().data() : &rows_);
     std::int32_t row = 0;
     for_each_json_row(piece, [&](auto& value, bool /*in_array*/) {
       if (layout_.wraps_document) {

@@ -25,7 +25,10 @@ class ColumnFiller {
     bool has_own_text = false;
   };
 
-  ColumnFiller(const Layout& layout, std::int64_t bytes) : layout_(layout), rows_(layout.row) { rows_.expect_piece(bytes); rows_.begin_value(0); }
+  ColumnFiller(const Layout& layout, std::int64_t bytes) : layout_(layout), rows_(layout.row) {
+    rows_.expect_piece(bytes);
+    rows_.begin_value(0);
+  }
 
   Batch finish() { return rows_.finish_rows(); }
 
