@@ -52,6 +52,8 @@ class Job:
     # Takes an empty folder, the input's size in bytes, and how many copies of that input to make.
     set_up: Callable[[Path, int, int], Race]
     checks_memory_growth: bool = True
+    # False for a job that may keep its input in memory.
+    has_peak_limit: bool = True
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ def row(job: Job, result: Result) -> str:
         f"{result.peak_bytes / MEGABYTE:.0f}" if highest_peak else "",
         f"{large_peak / MEGABYTE:.0f}" if large_peak else "",
         verdict(highest_peak < PEAK_LIMIT_BYTES and highest_peak <= result.peak_bytes * ALLOWED_GROWTH)
-        if highest_peak
+        if highest_peak and job.has_peak_limit
         else "",
     ]
     return f"| {' | '.join(cells)} |"

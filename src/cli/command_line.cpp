@@ -102,6 +102,8 @@ class CommandLine {
     command.add_flag("--tables", request.tables, "Write each list as a child table, with keys");
     add_repeated(command, "--drop", request.drops, "COLUMN", "Leave out this column and all below it");
     add_repeated(command, "--type", request.types, "COLUMN=TYPE", "Give a column this type");
+    command.add_option("--sort", request.sort, "Such as 'age desc, name'; numbers and dates sort as such")->type_name("KEYS");
+    command.add_flag("--distinct", request.distinct, "Sort by all columns too, and keep one of equal rows");
     command.add_option("--file-column", request.file_column, "Add a column with each row's file")->type_name("NAME");
     command.add_option("--save-schema", request.save_schema, "Pin the records, columns and types in this file");
     command.add_option("--schema", request.schema, "Use a pinned schema; a new field is an error")
@@ -109,7 +111,7 @@ class CommandLine {
 
     command.add_option("--save-flow", request.save_flow, "Also write the job as a factory, to edit and run")
         ->type_name("DIR")
-        ->excludes("--tables");
+        ->excludes("--tables", "--sort", "--distinct");
 
     command.option_defaults()->group("Input");
     command.add_option("--from", request.input_format, "The format, if the name and the content mislead")

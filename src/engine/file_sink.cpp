@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/row_store.h"
 #include "stores/folder.h"
 #include "types/take.h"
 
@@ -147,6 +148,37 @@ class SplitSink : public TableWriter {
   std::int64_t rows_dealt_ = 0;
 };
 
+/// Holds the rows until it knows how many each file takes.
+class StretchSink : public RowStore {
+ public:
+  StretchSink(const Sink& sink, Staging& staging, const Resources& resources)
+      : RowStore(std::min<std::int64_t>(resources.memory_bytes / 8, 64 << 20), resources), sink_(sink), staging_(staging), resources_(resources) {}
+
+  void finish() override {
+    const auto parts = std::ssize(sink_.file_names);
+    std::size_t next_batch = 0;
+    Batch rest;
+    for (std::int64_t part = 0; part < parts; ++part) {
+      const std::string path = locate(sink_, join_path(sink_.folder, sink_.file_names[part]));
+      const auto writer = open_writer(sink_.format, schema_of(sink_), staging_.create(path), resources_);
+      for (std::int64_t room = (rows() + parts - 1 - part) / parts; room > 0;) {
+        resources_.cancellation->check();
+        if (rest.rows == 0) rest = read(next_batch++);
+        const std::int64_t count = std::min(room, rest.rows);
+        if (const FollowUp follow_up = writer->append(writer->prepare(slice(rest, 0, count)))) follow_up();
+        rest = slice(rest, count, rest.rows - count);
+        room -= count;
+      }
+      writer->finish();
+    }
+  }
+
+ private:
+  const Sink& sink_;
+  Staging& staging_;
+  const Resources& resources_;
+};
+
 }  // namespace
 
 std::string escape_path_segment(std::string_view text) {
@@ -170,6 +202,7 @@ FollowUp all_of(std::vector<FollowUp> follow_ups) {
 std::unique_ptr<TableWriter> open_file_sink(const Sink& sink, Staging& staging, const Resources& resources) {
   for (const std::string& folder : sink.cleared_folders) staging.clear_on_commit(locate(sink, folder));
   if (sink.marks_success) staging.create(locate(sink, join_path(sink.folder, "_SUCCESS")));
+  if (sink.split == Split::in_order) return std::make_unique<StretchSink>(sink, staging, resources);
   if (sink.split != Split::none) return std::make_unique<SplitSink>(sink, staging, resources);
   const std::string path = locate(sink, join_path(sink.folder, sink.file_names[0]));
   return open_writer(sink.format, schema_of(sink), staging.create(path), resources);

@@ -24,6 +24,7 @@ std::unique_ptr<TableWriter::Prepared> RowStore::prepare(const Batch& batch) con
 
 FollowUp RowStore::append(std::unique_ptr<Prepared> prepared) {
   const auto entry = entries_.emplace_back(static_cast<Entry*>(prepared.release()));
+  rows_ += entry->batch.rows;
   if ((room_ -= entry->bytes) >= 0) return {};
   if (!file_) file_ = std::make_shared<SpillFile>(work_directory_);
   return [entry, file = file_] { entry->spilled = file->write(std::exchange(entry->batch, {})); };
@@ -32,6 +33,11 @@ FollowUp RowStore::append(std::unique_ptr<Prepared> prepared) {
 Batch RowStore::read(std::size_t index) const {
   const Entry& entry = *entries_[index];
   return entry.spilled ? file_->read(*entry.spilled) : entry.batch;
+}
+
+Batch slice(Batch batch, std::int64_t first, std::int64_t rows) {
+  for (ArrayPtr& column : batch.columns) column = column->Slice(first, rows);
+  return {std::move(batch.columns), rows};
 }
 
 std::unique_ptr<FileReader> read_stores(const std::vector<const RowStore*>& stores) {

@@ -23,6 +23,7 @@ class RowStore : public TableWriter {
   void finish() override {}
 
   std::size_t size() const { return entries_.size(); }
+  std::int64_t rows() const { return rows_; }
   /// Threads may call it side by side.
   Batch read(std::size_t index) const;
 
@@ -30,10 +31,13 @@ class RowStore : public TableWriter {
   struct Entry;
 
   std::int64_t room_;
+  std::int64_t rows_ = 0;
   std::filesystem::path work_directory_;
   std::vector<std::shared_ptr<Entry>> entries_;
   std::shared_ptr<SpillFile> file_;
 };
+
+Batch slice(Batch batch, std::int64_t first, std::int64_t rows);
 
 /// Gives the batches of each store in turn. The stores outlive it.
 std::unique_ptr<FileReader> read_stores(const std::vector<const RowStore*>& stores);

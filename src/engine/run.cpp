@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/file_sink.h"
+#include "engine/row_store.h"
 #include "types/take.h"
 
 namespace millrace {
@@ -75,10 +76,8 @@ class StageConsumer : public ScanConsumer {
 
   /// A source with a limit is read in turn.
   void apply_limit(Batch& batch, std::int64_t limit) {
-    batch.rows = std::min(batch.rows, limit - stage_.rows_read);
+    batch = slice(batch, 0, std::min(batch.rows, limit - stage_.rows_read));
     stage_.rows_read += batch.rows;
-
-    for (ArrayPtr& column : batch.columns) column = column->Slice(0, batch.rows);
   }
 
   void pass(const std::vector<Branch>& branches, const Batch& batch) {
@@ -99,7 +98,8 @@ class StageConsumer : public ScanConsumer {
     std::int64_t first_row = 0;
     if (step.counts_rows()) {
       if (!in_turn_) return hold({&branch, batch}, bytes_of(batch));
-      first_row = (run_.rows_through[branch.node] += batch.rows) - batch.rows;
+      std::int64_t& counted = run_.rows_through[branch.node];
+      first_row = std::exchange(counted, counted + step.count(batch));
     }
     step.apply(batch, first_row, [&](const Batch& result) { pass(branch.next, result); });
   }

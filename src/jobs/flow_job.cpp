@@ -1,5 +1,6 @@
 #include "jobs/flow_job.h"
 
+#include "engine/row_store.h"
 #include "jobs/flow_parameters.h"
 #include "script/parser.h"
 #include "transforms/binder.h"
@@ -66,9 +67,8 @@ class FirstRows : public TableWriter {
   FollowUp append(std::unique_ptr<Prepared> prepared) override {
     Batch batch = static_cast<Rows&>(*prepared).batch;
     preview_.has_more = preview_.has_more || batch.rows > room_;
-    batch.rows = std::min(batch.rows, room_);
+    batch = slice(batch, 0, std::min(batch.rows, room_));
     room_ -= batch.rows;
-    for (ArrayPtr& column : batch.columns) column = column->Slice(0, batch.rows);
     if (batch.rows > 0) preview_.batches.push_back(std::move(batch));
     return {};
   }

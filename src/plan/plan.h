@@ -31,6 +31,7 @@ struct Sink {
   enum class Split : std::uint8_t {
     none,           ///< The one file named.
     round_robin,    ///< Each of the files named, in turn.
+    in_order,       ///< Each of the files named takes an equal stretch, so that sorted rows stay sorted.
     hash,           ///< One of the files named, the same for equal keys.
     key_folders,    ///< The file named, in a folder `key=value` for each key.
     file_column,    ///< The key is the file's path from the root.

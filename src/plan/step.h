@@ -27,11 +27,12 @@ using StepPtr = std::shared_ptr<const PlanStep>;
 /// A step that takes each batch by itself.
 class RowStep : public PlanStep {
  public:
-  /// `first_row` is the number of rows that came before, if the step `counts_rows`.
+  /// `first_row` is the count of the batches that came before, if the step `counts_rows`.
   virtual void apply(Batch batch, std::int64_t first_row, const BatchHandler& emit) const = 0;
 
   /// Such a step, and all after it in its stage, take their batches in order.
   virtual bool counts_rows() const { return false; }
+  virtual std::int64_t count(const Batch& batch) const { return batch.rows; }
 
   /// What it asks of its input, when `wanted` is asked of its output.
   virtual Demand demand(const Demand& wanted) const = 0;

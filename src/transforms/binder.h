@@ -20,6 +20,8 @@ struct Stream {
   Columns columns;
   /// The sources that were bound from their projection alone, and whose undeclared fields would have come this far.
   std::set<NodeId> may_drift;
+  /// Its rows are in an order that a sort gave them.
+  bool is_sorted = false;
 
   std::vector<TypePtr> types() const;
   Expression column(std::size_t position) const;

@@ -33,6 +33,7 @@ Transformation parse_transformation();
 Transformation stringify_transformation();
 Transformation assert_transformation();
 Transformation sort_transformation();
+Transformation transaction_transformation();
 
 const std::vector<Transformation>& transformations();
 

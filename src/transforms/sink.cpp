@@ -28,6 +28,7 @@ class SinkBinder {
     const Stream mapped = bind_mapping(binding_, keyed);
     binding_.flow.depend_on_drift(mapped);
     name_files();
+    if (sink_.split == Split::round_robin && mapped.is_sorted) sink_.split = Split::in_order;
     if (arguments_.flag("truncate")) {
       if (settings_.location().container.empty() && normalize_store_path(sink_.folder).empty()) {
         throw Error("bad-option", "the sink names no container or folder, so `truncate` would empty the whole store")
@@ -199,7 +200,7 @@ Transformation sink_transformation() {
       {"input", clause, "The target's columns."},
       {"allowSchemaDrift", boolean, "Also writes columns that `input` lacks.", false},
       {"validateSchema", boolean, "Fails if a column of `input` does not arrive.", false},
-      {"partitionBy", clause, "`'hash', n, keys`, `'roundRobin', n`, or `'key', 0, keys` for `key=value` folders."},
+      {"partitionBy", clause, "`'hash', n, keys`, `'roundRobin', n`, or `'key', 0, keys` for `key=value` folders. After a sort, round robin gives each file a stretch of the order."},
       {"partitionFileNames", texts, "A name for each partition. One name gives one file."},
       {"filePattern", text, "A name in which `[n]` is the partition's number, from 1."},
       {"rowUrlColumn", text, "The column that holds each row's file, from the container's root."},

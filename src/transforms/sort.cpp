@@ -5,10 +5,11 @@
 
 #include "base/text.h"
 #include "engine/sorter/row_bytes.h"
-#include "engine/sorter/sorter.h"
+
 #include "functions/binder.h"
 #include "transforms/derive.h"
 #include "transforms/registry.h"
+#include "transforms/transaction.h"
 #include "types/type_names.h"
 
 namespace millrace {
@@ -65,19 +66,12 @@ struct Key {
   Span span;
 };
 
-/// `age desc, birth_day`
 void add_listed_keys(const Binding& binding, std::vector<Key>& keys) {
   const Stream& input = binding.inputs[0];
   const Span span = binding.arguments.span("by");
-  for (const std::string& entry : split_text(binding.arguments.text("by"), ',')) {
-    std::string_view name = trim_xml_space(entry);
-    const std::string direction = ascii_lower(name.substr(std::min(name.rfind(' '), name.size())));
-    if (direction == " asc" || direction == " desc") name = trim_xml_space(name.substr(0, name.rfind(' ')));
-    if (name.starts_with('{') && name.ends_with('}')) name = name.substr(1, name.size() - 2);
-    if (name.empty()) throw Error("bad-option", "`by` lists columns, as in 'age desc, name'").at(span);
-    const auto position = find_column(input.columns, std::string(name));
-    if (!position) throw unknown_column(input, std::string(name)).at(span);
-    const bool descending = direction == " desc";
+  for (const auto& [name, descending] : parse_sort_list(binding.arguments.text("by"))) {
+    const auto position = find_column(input.columns, name);
+    if (!position) throw unknown_column(input, name).at(span);
     keys.push_back({input.column(*position), descending, binding.arguments.flag("nullsLow") != descending, span});
   }
 }
@@ -136,7 +130,14 @@ void bind(Binding& binding) {
   const Scope scope = binding.scope(input);
   SortOrder order{.types = input.types(), .distinct = arguments.flag("distinct")};
   std::vector<Derived> key_columns;
-  for (Key& key : keys_of(binding, scope)) {
+  std::vector<Key> keys = keys_of(binding, scope);
+  const std::string sorted_within = arguments.text("scope");
+  if (sorted_within != "all" && sorted_within != "transaction") {
+    throw Error("bad-option", "`scope` is 'all' or 'transaction'").at(arguments.span("scope"));
+  }
+  const auto transaction = find_column(input.columns, std::string(transaction_column), true);
+  if (transaction && sorted_within == "transaction") keys.insert(keys.begin(), {input.column(*transaction), false, false, {}});
+  for (Key& key : keys) {
     if (!row_bytes::can_be_key(*key.value.type()))
       throw Error("wrong-type", "{} has no order", type_name(*key.value.type())).at(key.span);
     if (arguments.flag("caseInsensitive") && key.value.type()->id() == arrow::Type::STRING)
@@ -148,10 +149,27 @@ void bind(Binding& binding) {
   Stream sorted = binding.then(with_columns(binding, input, key_columns),
                                std::make_shared<SortStep>(order, cache_bytes(binding), directory));
   sorted.columns = input.columns;
+  sorted.is_sorted = true;
+  if (transaction && sorted_within == "all") sorted = without_columns(binding, sorted, *transaction, 1);
   binding.output(std::move(sorted));
 }
 
 }  // namespace
+
+std::vector<ListedKey> parse_sort_list(const std::string& list) {
+  std::vector<ListedKey> keys;
+  for (const std::string& entry : split_text(list, ',')) {
+    std::string_view name = trim_xml_space(entry);
+    const std::string direction = ascii_lower(name.substr(std::min(name.rfind(' '), name.size())));
+    if (direction == " asc" || direction == " desc") name = trim_xml_space(name.substr(0, name.rfind(' ')));
+    if (name.starts_with('{') && name.ends_with('}')) name = name.substr(1, name.size() - 2);
+    if (name.empty()) throw Error("bad-option", "`{}` is no list of columns, such as 'age desc, name'", list);
+    keys.push_back({std::string(name), direction == " desc"});
+  }
+  return keys;
+}
+
+StepPtr sort_step(SortOrder order) { return std::make_shared<SortStep>(std::move(order), 0, ""); }
 
 StepPtr load_sort_step(const Json& json) {
   const SortOrder order{types_from_json(json.at("types")), json.at("keys"), json.at("distinct")};
@@ -178,8 +196,9 @@ Transformation sort_transformation() {
                    "auto"},
                   {"workDirectory", text,
                    "Informatica: where rows spill, in a file with no name. By default `TMPDIR`."},
-                  {"optional", boolean, "Informatica: false makes an input with no columns an error.", true},
-                  {"partitionLevel", hint}},
+                  {"scope", text, "Informatica: `transaction` sorts each transaction by itself; `all` drops their boundaries.", "all"},
+{"optional", boolean, "Informatica: false makes an input with no columns an error.", true},
+                  {"traceLevel", hint}, {"partitionLevel", hint}},
       .bind = bind};
 }
 

@@ -4,6 +4,7 @@
 #include "transforms/projection.h"
 #include "transforms/registry.h"
 #include "transforms/source_files.h"
+#include "transforms/transaction.h"
 #include "types/type_names.h"
 
 namespace millrace {
@@ -33,6 +34,7 @@ class SourceBinder {
     for (const Field& label : source_.labels) stream.columns.push_back({label.name, label.type, {}, source_.name});
     stream.node = binding_.flow.graph.add(std::move(source_));
     if (trusts_projection_) stream.may_drift.insert(stream.node);
+    if (arguments_.given("commitInterval")) stream = with_commit_interval(binding_, stream);
     binding_.output(std::move(stream));
   }
 
@@ -199,7 +201,8 @@ Transformation source_transformation() {
       {"dateFormats", texts, "Java patterns for declared dates, tried in order."},
       {"timestampFormats", texts, "The same, for timestamps."},
       {"limit", integer, "Reads at most this many rows."},
-      {"skipLines", integer, "Delimited text: lines to skip before the header.", 0},
+      {"commitInterval", integer, "Informatica: ends a transaction after every so many rows."},
+{"skipLines", integer, "Delimited text: lines to skip before the header.", 0},
       {"skipFooter", integer, "Ours alone. Delimited text: lines at the end that are not data.", 0},
       {"detectLayout", boolean,
        "Ours alone. Reads delimited text as `convert` does: it finds the delimiter and the header, and `\"\"` is an "

@@ -6,6 +6,7 @@
 #include "functions/binding.h"
 #include "jobs/convert/inputs.h"
 #include "jobs/convert/saved_factory.h"
+#include "jobs/convert/sorting.h"
 #include "jobs/convert/tables.h"
 #include "script/parser.h"
 #include "transforms/project.h"
@@ -172,7 +173,9 @@ JobReport convert_files(const ConvertRequest& request, const JobSettings& settin
     records.push_back(std::move(children.front()));
     children.erase(children.begin());
   }
-  add_sink(graph, join_by_name(graph, std::move(records)), format, request);
+  Table table = join_by_name(graph, std::move(records));
+  if (!request.sort.empty() || request.distinct) add_sort(graph, table, request, settings, report);
+  add_sink(graph, std::move(table), format, request);
   for (Table& child : children) add_sink(graph, std::move(child), format, request);
   run_and_publish(graph.to_plan(settings.resources), staging, {}, settings, report);
   if (!request.save_flow.empty()) {

@@ -27,6 +27,8 @@ struct ConvertRequest {
   std::vector<std::string> types;
   bool cross = false;
   bool tables = false;
+  std::string sort;
+  bool distinct = false;
   std::string file_column;
   std::string schema;
   std::string save_schema;
