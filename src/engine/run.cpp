@@ -107,7 +107,8 @@ class StageConsumer : public ScanConsumer {
   void hold(Held held, std::int64_t bytes) {
     const Resources& resources = run_.resources;
     const std::int64_t share = std::min(48 * resources.morsel_bytes, resources.memory_bytes / 8 / resources.threads);
-    if ((held_bytes_ += bytes) > share && !held_.empty()) throw Overflow{};
+    held_bytes_ += bytes;
+ if (held_bytes_ > share && !held_.empty()) throw Overflow{};
     held_.push_back(std::move(held));
   }
 

@@ -42,7 +42,7 @@ class Binder {
   Expression bind_structure(const script::Node& node);
   Expression bind_call(std::string_view name, const script::Node& node);
   Expression bind_library_call(const script::Node& function, const script::Node& call);
-  Expression choose_overload(std::string_view name, std::vector<Expression> arguments, const script::Node* written);
+  Expression choose_overload(std::string_view name, const std::vector<Expression>& arguments, const script::Node* written);
 
   const Scope& scope_;
   std::vector<std::vector<Variable>> lambdas_;

@@ -71,7 +71,7 @@ Expression spread_of(Binder& binder, std::vector<Expression> values) {
 }
 
 Expression Binder::apply(std::string_view name, std::vector<Expression> arguments) {
-  return choose_overload(name, std::move(arguments), nullptr);
+  return choose_overload(name, arguments, nullptr);
 }
 
 Expression Binder::bind_call(std::string_view name, const script::Node& node) {
@@ -89,10 +89,10 @@ Expression Binder::bind_call(std::string_view name, const script::Node& node) {
     const bool spreads = signature.is_variadic() && !argument.node().spread.empty();
     spreads ? spread_into(arguments, argument, signature) : arguments.push_back(argument);
   }
-  return choose_overload(name, std::move(arguments), &node);
+  return choose_overload(name, arguments, &node);
 }
 
-Expression Binder::choose_overload(std::string_view name, std::vector<Expression> arguments,
+Expression Binder::choose_overload(std::string_view name, const std::vector<Expression>& arguments,
                                    const script::Node* written) {
   for (const bool narrowing : {false, true}) {
     for (const Function* function : overloads_of(name)) {

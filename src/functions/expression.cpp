@@ -63,9 +63,9 @@ Expression Expression::column(int position, TypePtr type) {
   return finish({.kind = Kind::column, .type = std::move(type), .position = position, .reads_columns = true});
 }
 
-Expression Expression::constant(ArrayPtr value) {
+Expression Expression::constant(const ArrayPtr& value) {
   const TypePtr type = value->type();
-  return finish({.kind = Kind::constant, .type = type, .value = Inputs(std::move(value), type)[0]});
+  return finish({.kind = Kind::constant, .type = type, .value = Inputs(value, type)[0]});
 }
 
 Expression Expression::field(int position) const {

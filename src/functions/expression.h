@@ -18,7 +18,7 @@ class Expression {
 
   static Expression column(int position, TypePtr type);
   /// The one value of `value`, on every row.
-  static Expression constant(ArrayPtr value);
+  static Expression constant(const ArrayPtr& value);
   /// A field of a struct; of an array of structs, the array of that field.
   Expression field(int position) const;
 

@@ -38,7 +38,10 @@ Signature::Parameter parse_parameter(std::string_view text) {
   return parameter;
 }
 
-const script::Node any_number{.kind = Kind::scalar_type, .text = "N"};
+const script::Node& any_number() {
+ static const script::Node node{.kind = Kind::scalar_type, .text = "N"};
+ return node;
+}
 
 /// Finds what the letters of a signature stand for in one call.
 class TypeVariables {
@@ -53,7 +56,7 @@ class TypeVariables {
              admit(wanted.children[1], item_type(*given));
     }
     const TypePtr type = computing_type(given);
-    if (wanted.text == "number") return admit(any_number, given);
+    if (wanted.text == "number") return admit(any_number(), given);
     if (wanted.text.size() > 1) {
       const TypePtr target = scalar_type_named(wanted.text);
       return widens_to(type, target) || (narrowing_ && is_number(*type) && is_number(*target));
@@ -120,7 +123,7 @@ std::optional<Signature::Match> Signature::match(const std::vector<Expression>& 
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     if (!variables.admit(parameter(index).type, arguments[index].type())) return std::nullopt;
   }
-  Match match{.result = variables.resolve(result.text == "number" ? any_number : result)};
+  Match match{.result = variables.resolve(result.text == "number" ? any_number() : result)};
   for (std::size_t index = 0; index < arguments.size(); ++index) {
     const TypePtr type = variables.resolve(parameter(index).type);
     match.arguments.push_back(type ? type : arguments[index].type());

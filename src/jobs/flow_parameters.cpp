@@ -14,7 +14,7 @@ using script::Node;
 
 /// An expression for a value that was typed on a command line.
 Node plain_value(const std::string& name, const std::string& text, const TypePtr& type) {
-  const Node literal{.kind = Kind::string, .text = text};
+  Node literal{.kind = Kind::string, .text = text};
   if (type->id() == arrow::Type::STRING) return literal;
   if (arrow::is_nested(type->id())) return script::parse_expression({"-p " + name, text});
   TextBuilder column;

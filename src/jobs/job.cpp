@@ -20,7 +20,7 @@ ScanWatcher watcher_for(const JobSettings& settings, JobReport& report) {
 void run_and_publish(Plan plan, Staging& staging, SourceCleanup cleanup, const JobSettings& settings,
                      JobReport& report) {
   const Resources& resources = settings.resources;
-  plan = settings.rewrite_plan(std::move(plan));
+  settings.on_plan(plan);
   if (settings.skip_bad_files) drop_bad_files(plan, watcher_for(settings, report), resources);
   const RunHooks hooks{
       .open_sink = [&](const Sink& sink) { return open_file_sink(sink, staging, resources); },

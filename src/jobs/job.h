@@ -17,8 +17,8 @@ struct JobSettings {
   bool skip_bad_files = false;
   std::function<void(std::string_view phase, double done)> on_progress = [](std::string_view, double) {};
   std::function<void(const std::string& text)> on_note = [](const std::string&) {};
-  /// Sends the plan through its JSON form, as a worker would get it.
-  std::function<Plan(Plan)> rewrite_plan = [](Plan plan) { return plan; };
+  /// Sees each plan before it runs, and may change it.
+  std::function<void(Plan& plan)> on_plan = [](Plan&) {};
 };
 
 struct JobReport {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 namespace millrace {
 namespace {
@@ -34,7 +35,7 @@ class Planner {
       visit(id);
     }
     // What a blocking step reads depends on what is read of it, so later stages are planned first.
-    for (auto origin = origins_.rbegin(); origin != origins_.rend(); ++origin) add_stages(*origin);
+    for (const NodeId origin : std::views::reverse(origins_)) add_stages(origin);
     std::ranges::reverse(plan_.stages);
     return std::move(plan_);
   }

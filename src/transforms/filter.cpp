@@ -74,8 +74,8 @@ void bind(Binding& binding) {
 
 }  // namespace
 
-StepPtr filter_step(std::vector<TypePtr> input_types, Expression condition) {
-  return std::make_shared<FilterStep>(std::move(input_types), std::move(condition), std::vector<int>());
+StepPtr filter_step(std::vector<TypePtr> input_types, const Expression& condition) {
+  return std::make_shared<FilterStep>(std::move(input_types), condition, std::vector<int>());
 }
 
 StepPtr load_filter_step(const Json& json) {

@@ -34,7 +34,8 @@ void check_kind(const Option& option, const Json& value, const script::Node& nod
   if (option.kind == Kind::text) expect(value.is_string(), "a string");
   if (option.kind == Kind::texts) expect(value.is_array() && all_text, "a list of strings");
   if (option.kind == Kind::map) expect((value.is_object() || value.empty()) && all_text, "a map of strings");
-  if (option.kind == Kind::unsupported && value != false && value != "" && !value.empty()) {
+  const bool is_off = value.is_string() ? value.get<std::string>().empty() : value == false || value.empty();
+  if (option.kind == Kind::unsupported && !is_off) {
     throw Error("unsupported", "the option `{}` is not supported", option.name)
         .at(node.span)
         .note("it could change the result");

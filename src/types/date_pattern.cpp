@@ -177,7 +177,7 @@ inline bool DatePattern::parse_part(const Part& part, std::string_view& text, Fi
     const std::size_t most = std::min<std::size_t>(text.size(), part.abuts ? std::min(part.width, 9) : 9);
     for (; digits < most && is_digit(text[digits]); ++digits) value = (10 * value) + (text[digits] - '0');
     text.remove_prefix(digits);
-    if (digits == 0 || (!part.abuts && text.size() > 0 && is_digit(text[0]))) return false;
+    if (digits == 0 || (!part.abuts && !text.empty() && is_digit(text[0]))) return false;
   }
   const auto set = [&](int& field, int stored, int lowest, int highest) {
     field = stored;

@@ -29,9 +29,9 @@ std::string utf8_of(const icu::UnicodeString& text) {
   return text.toUTF8String(utf8);
 }
 
-std::vector<std::string> utf8_of(const icu::UnicodeString* names, int count) {
+std::vector<std::string> utf8_of(const icu::UnicodeString* names, int count, int first = 0) {
   std::vector<std::string> converted(count);
-  std::transform(names, names + count, converted.begin(), [](const icu::UnicodeString& name) { return utf8_of(name); });
+  std::ranges::transform(std::span(names, first + count).subspan(first), converted.begin(), [](const icu::UnicodeString& name) { return utf8_of(name); });
   return converted;
 }
 
@@ -54,8 +54,8 @@ DateSymbols DateSymbols::of(std::string_view locale) {
   std::int32_t count = 0;
   return {utf8_of(names.getMonths(count), 12),
           utf8_of(names.getShortMonths(count), 12),
-          utf8_of(names.getWeekdays(count) + UCAL_SUNDAY, 7),
-          utf8_of(names.getShortWeekdays(count) + UCAL_SUNDAY, 7),
+          utf8_of(names.getWeekdays(count), 7, UCAL_SUNDAY),
+          utf8_of(names.getShortWeekdays(count), 7, UCAL_SUNDAY),
           utf8_of(names.getAmPmStrings(count), 2),
           utf8_of(names.getEras(count), 2),
           calendar->getFirstDayOfWeek(status) - UCAL_SUNDAY,

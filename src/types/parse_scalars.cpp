@@ -43,7 +43,7 @@ struct PlainNumber {
 /// Merging an optional that a call left in memory with one from the fast path would put both there.
 template <class Value>
 [[gnu::always_inline]] inline std::optional<Value> unpacked(const std::optional<Value>& value) {
-  if (value) return *value;
+  if (value) return *value;  // NOLINT(bugprone-optional-value-conversion): that is the point.
   return std::nullopt;
 }
 

@@ -94,7 +94,7 @@ TEST(ValueText, RandomNumbersReadAndPrintAsTheStandardLibraryDoes) {
   for (std::int64_t row = 0; row < doubles->length(); ++row) {
     const double value = std::stod(fractions[row]);
     ASSERT_EQ(Reader<double>(*doubles)[row], value) << fractions[row];
-    const std::string text(TextReader(*printed)[row]);
+    const std::string text{TextReader(*printed)[row]};
     const bool is_plain = std::abs(value) >= 1e-3 && std::abs(value) < 1e7;
     const std::string shortest = fmt::format("{}{}", value, value == std::trunc(value) ? ".0" : "");
     ASSERT_TRUE(is_plain ? text == shortest : std::stod(text) == value) << text;

@@ -14,8 +14,8 @@ namespace millrace::row_bytes {
 using Sizes = std::span<std::int64_t>;
 using Cursors = std::span<char*>;
 
-void add_value_sizes(const ArrayPtr& column, const TypePtr& type, Sizes sizes);
-void write_values(const ArrayPtr& column, const TypePtr& type, Cursors cursors);
+void add_value_sizes(const ArrayPtr& given, const TypePtr& type, Sizes sizes);
+void write_values(const ArrayPtr& given, const TypePtr& type, Cursors cursors);
 /// 32 bytes can be read past each value.
 ArrayPtr read_values(const TypePtr& type, std::span<const char*> cursors);
 

@@ -84,7 +84,7 @@ class Sorter : public Gathering, public TableWriter {
     const auto spilled = std::make_shared<SortedRun>(SortedRun{.file = file_});
     spilled_.push_back(spilled);
     held_bytes_ = 0;
-    const FollowUp write = [this, spilled, runs = std::make_shared<std::vector<RunPtr>>(std::exchange(held_, {}))] {
+    FollowUp write = [this, spilled, runs = std::make_shared<std::vector<RunPtr>>(std::exchange(held_, {}))] {
       spill(std::move(*runs), *spilled);
       --spills_;
     };

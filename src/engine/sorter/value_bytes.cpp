@@ -83,9 +83,9 @@ Items::Items(const arrow::Array& lists) : offsets(static_cast<const arrow::ListA
   values = lists.length() == 0 ? all->Slice(0, 0) : all->Slice(offsets[0], begin(lists.length()));
 }
 
-void add_value_sizes(const ArrayPtr& unread, const TypePtr& type, Sizes sizes) {
+void add_value_sizes(const ArrayPtr& given, const TypePtr& type, Sizes sizes) {
   if (type->id() == Id::NA) return;
-  const ArrayPtr column = typed(unread, type);
+  const ArrayPtr column = typed(given, type);
   if (is_text(type)) {
     const auto& texts = static_cast<const arrow::BinaryArray&>(*column);
     for (std::int64_t row = 0; std::int64_t& size : sizes) {
@@ -110,9 +110,9 @@ void add_value_sizes(const ArrayPtr& unread, const TypePtr& type, Sizes sizes) {
   }
 }
 
-void write_values(const ArrayPtr& unread, const TypePtr& type, Cursors cursors) {
+void write_values(const ArrayPtr& given, const TypePtr& type, Cursors cursors) {
   if (type->id() == Id::NA) return;
-  const ArrayPtr column = typed(unread, type);
+  const ArrayPtr column = typed(given, type);
   if (is_list(type)) return write_lists(*column, type, cursors);
   const bool has_nulls = column->null_count() > 0;
   if (is_text(type)) {

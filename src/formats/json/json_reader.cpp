@@ -91,7 +91,7 @@ std::unique_ptr<FileReader> open_json(std::shared_ptr<const TextInput> input, co
   return std::make_unique<JsonReader>(std::move(input), std::move(pieces), layout);
 }
 
-std::unique_ptr<FileReader> open_json_survey(std::shared_ptr<const TextInput> input, const SurveyOptions& options,
+std::unique_ptr<FileReader> open_json_survey(const std::shared_ptr<const TextInput>& input, const SurveyOptions& options,
                                              const Resources& resources, SurveyHandler on_surveyed) {
   auto outline = std::make_shared<Outline>(outline_json(*input, resources));
   for (const Piece& piece : bare_pieces(*outline, input->size())) check_size(piece, input->name(), {}, resources);

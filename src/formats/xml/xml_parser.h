@@ -114,7 +114,7 @@ class XmlParser : public XmlScanner {
     } else {
       at = read_attributes(element, at);
       if (at[-2] == '/') {
-        handler_.end_with_text(node(element), {at, 0});
+        handler_.end_with_text(node(element), {at, at});
         return at;
       }
     }
@@ -152,8 +152,8 @@ class XmlParser : public XmlScanner {
         at += tag->spelling.size();
       } else {
         const char* end = *at == '>' || *at == '/' ? at : index_.in_space.next(at);
-        if (*end == '>' || (*end == '/' && *++end == '>')) {
-          at = end + 1;
+        if (*end == '>' || (*end == '/' && end[1] == '>')) {
+          at = end + (*end == '>' ? 1 : 2);
           break;
         }
         tag = *expected = &find_attribute(*element, at, *tag);

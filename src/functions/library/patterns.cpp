@@ -30,7 +30,9 @@ Kernel prepare_like(const ExpressionNode& call) {
       regex += pattern[at] == '%' ? ")(?>.*?" : ".";
       continue;
     }
-    if (pattern[at] == '\\' && (++at == pattern.size() || Text("%_\\").find(pattern[at]) == Text::npos)) {
+    const bool is_escaped = pattern[at] == '\\';
+    if (is_escaped) ++at;
+    if (is_escaped && (at == pattern.size() || Text("%_\\").find(pattern[at]) == Text::npos)) {
       throw Error("bad-pattern", "in the pattern `{}`, a backslash must come before %, _ or another backslash",
                   pattern);
     }

@@ -72,7 +72,7 @@ class ScriptWriter {
 
   std::string declared_name(const Field& field) {
     if (field.is_text()) return field.role == Field::Role::text && !is_json() ? "_value_" : "_text_";
-    const std::string marked = (field.role == Field::Role::attribute ? "@" : "") + field.key;
+    std::string marked = (field.role == Field::Role::attribute ? "@" : "") + field.key;
     if (field.uri.empty()) return marked;
     return prefixes_.try_emplace(field.uri, fmt::format("ns{}", prefixes_.size() + 1)).first->second + ":" + marked;
   }
