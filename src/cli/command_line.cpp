@@ -102,7 +102,8 @@ class CommandLine {
     command.add_flag("--tables", request.tables, "Write each list as a child table, with keys");
     add_repeated(command, "--drop", request.drops, "COLUMN", "Leave out this column and all below it");
     add_repeated(command, "--type", request.types, "COLUMN=TYPE", "Give a column this type");
-    command.add_option("--sort", request.sort, "Such as 'age desc, name'; numbers and dates sort as such")->type_name("KEYS");
+    command.add_option("--sort", request.sort, "Such as 'age desc, name'; numbers and dates sort as such")
+        ->type_name("KEYS");
     command.add_flag("--distinct", request.distinct, "Sort by all columns too, and keep one of equal rows");
     command.add_option("--file-column", request.file_column, "Add a column with each row's file")->type_name("NAME");
     command.add_option("--save-schema", request.save_schema, "Pin the records, columns and types in this file");

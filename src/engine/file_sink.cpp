@@ -152,7 +152,10 @@ class SplitSink : public TableWriter {
 class StretchSink : public RowStore {
  public:
   StretchSink(const Sink& sink, Staging& staging, const Resources& resources)
-      : RowStore(std::min<std::int64_t>(resources.memory_bytes / 8, 64 << 20), resources), sink_(sink), staging_(staging), resources_(resources) {}
+      : RowStore(std::min<std::int64_t>(resources.memory_bytes / 8, 64 << 20), resources),
+        sink_(sink),
+        staging_(staging),
+        resources_(resources) {}
 
   void finish() override {
     const auto parts = std::ssize(sink_.file_names);

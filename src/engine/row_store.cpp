@@ -26,7 +26,7 @@ FollowUp RowStore::append(std::unique_ptr<Prepared> prepared) {
   const auto entry = entries_.emplace_back(static_cast<Entry*>(prepared.release()));
   rows_ += entry->batch.rows;
   room_ -= entry->bytes;
- if (room_ >= 0) return {};
+  if (room_ >= 0) return {};
   if (!file_) file_ = std::make_shared<SpillFile>(work_directory_);
   return [entry, file = file_] { entry->spilled = file->write(std::exchange(entry->batch, {})); };
 }

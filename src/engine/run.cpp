@@ -108,7 +108,7 @@ class StageConsumer : public ScanConsumer {
     const Resources& resources = run_.resources;
     const std::int64_t share = std::min(48 * resources.morsel_bytes, resources.memory_bytes / 8 / resources.threads);
     held_bytes_ += bytes;
- if (held_bytes_ > share && !held_.empty()) throw Overflow{};
+    if (held_bytes_ > share && !held_.empty()) throw Overflow{};
     held_.push_back(std::move(held));
   }
 

@@ -19,7 +19,7 @@ class Binder {
   Expression bind(const script::Node& node);
 
   /// Calls a function by name, choosing among its overloads.
-  Expression apply(std::string_view name, std::vector<Expression> arguments);
+  Expression apply(std::string_view name, const std::vector<Expression>& arguments);
 
   struct Variable {
     std::string_view name;
@@ -42,7 +42,8 @@ class Binder {
   Expression bind_structure(const script::Node& node);
   Expression bind_call(std::string_view name, const script::Node& node);
   Expression bind_library_call(const script::Node& function, const script::Node& call);
-  Expression choose_overload(std::string_view name, const std::vector<Expression>& arguments, const script::Node* written);
+  Expression choose_overload(std::string_view name, const std::vector<Expression>& arguments,
+                             const script::Node* written);
 
   const Scope& scope_;
   std::vector<std::vector<Variable>> lambdas_;
@@ -65,8 +66,8 @@ struct Call {
   const script::Node* written;
 
   const Expression& operator[](std::size_t index) const { return arguments[index]; }
-  Expression apply(std::string_view name, std::vector<Expression> values) const {
-    return binder.apply(name, std::move(values));
+  Expression apply(std::string_view name, const std::vector<Expression>& values) const {
+    return binder.apply(name, values);
   }
   /// A call of the function's own body on `arguments`.
   Expression build(const TypePtr& result) const { return make_call(function, arguments, result); }

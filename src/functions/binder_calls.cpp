@@ -65,12 +65,12 @@ Expression spread_of(Binder& binder, std::vector<Expression> values) {
   std::vector<Expression> items;
   items.reserve(values.size());
   for (const Expression& value : values) items.push_back(converted(value, type ? type : arrow::utf8()));
-  ExpressionNode node = binder.apply("array", std::move(items)).node();
+  ExpressionNode node = binder.apply("array", items).node();
   node.spread = std::move(values);
   return Expression(std::make_shared<const ExpressionNode>(std::move(node)));
 }
 
-Expression Binder::apply(std::string_view name, std::vector<Expression> arguments) {
+Expression Binder::apply(std::string_view name, const std::vector<Expression>& arguments) {
   return choose_overload(name, arguments, nullptr);
 }
 

@@ -39,8 +39,8 @@ Signature::Parameter parse_parameter(std::string_view text) {
 }
 
 const script::Node& any_number() {
- static const script::Node node{.kind = Kind::scalar_type, .text = "N"};
- return node;
+  static const script::Node node{.kind = Kind::scalar_type, .text = "N"};
+  return node;
 }
 
 /// Finds what the letters of a signature stand for in one call.

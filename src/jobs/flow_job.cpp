@@ -127,7 +127,7 @@ Preview preview_flow(const FactoryContext& context, const std::string& flow_name
     flow.graph.add(flow.graph.add(target, {stream.node}, project_step(stream.types(), outputs)), Sink{.name = target});
     flow.depend_on_drift(stream);
     Plan plan = flow.graph.to_plan(settings.resources);
- settings.on_plan(plan);
+    settings.on_plan(plan);
     if (settings.skip_bad_files) drop_bad_files(plan, watcher_for(settings, report), settings.resources);
     const RunHooks hooks{
         .open_sink = [&](const Sink& /*sink*/) { return std::make_unique<FirstRows>(preview, most_rows); },

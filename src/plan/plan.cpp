@@ -5,7 +5,7 @@ namespace millrace {
 NLOHMANN_JSON_SERIALIZE_ENUM(Sink::Split, {{Sink::Split::none, "none"},
                                            {Sink::Split::round_robin, "round robin"},
                                            {Sink::Split::in_order, "in order"},
-{Sink::Split::hash, "hash"},
+                                           {Sink::Split::hash, "hash"},
                                            {Sink::Split::key_folders, "key folders"},
                                            {Sink::Split::file_column, "file column"},
                                            {Sink::Split::folder_column, "folder column"}})

@@ -40,7 +40,7 @@ const std::vector<Transformation>& transformations() {
       source_transformation(),    sink_transformation(),         select_transformation(), derive_transformation(),
       filter_transformation(),    fold_down_transformation(),    split_transformation(),  union_transformation(),
       alter_row_transformation(), key_generate_transformation(), cast_transformation(),   parse_transformation(),
-      stringify_transformation(), assert_transformation(),       sort_transformation(), transaction_transformation(),
+      stringify_transformation(), assert_transformation(),       sort_transformation(),   transaction_transformation(),
   };
   return all;
 }
@@ -58,11 +58,9 @@ const Transformation& find_transformation(const script::Node& operation) {
 
 StepPtr load_step(const Json& json) {
   static const std::map<std::string, StepPtr (*)(const Json&)> loaders{
-      {"project", load_project_step}, {"filter", load_filter_step},
-      {"unroll", load_unroll_step},   {"row number", load_row_number_step},
-      {"union", load_union_step},     {"sort", load_sort_step},
-{"transaction", load_transaction_step},
-      {"parse", load_parse_step},     {"mark failures", load_mark_failures_step},
+      {"project", load_project_step},         {"filter", load_filter_step}, {"unroll", load_unroll_step},
+      {"row number", load_row_number_step},   {"union", load_union_step},   {"sort", load_sort_step},
+      {"transaction", load_transaction_step}, {"parse", load_parse_step},   {"mark failures", load_mark_failures_step},
   };
   return loaders.at(json.at("step"))(json);
 }

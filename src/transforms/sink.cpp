@@ -200,7 +200,9 @@ Transformation sink_transformation() {
       {"input", clause, "The target's columns."},
       {"allowSchemaDrift", boolean, "Also writes columns that `input` lacks.", false},
       {"validateSchema", boolean, "Fails if a column of `input` does not arrive.", false},
-      {"partitionBy", clause, "`'hash', n, keys`, `'roundRobin', n`, or `'key', 0, keys` for `key=value` folders. After a sort, round robin gives each file a stretch of the order."},
+      {"partitionBy", clause,
+       "`'hash', n, keys`, `'roundRobin', n`, or `'key', 0, keys` for `key=value` folders. After a sort, round robin "
+       "gives each file a stretch of the order."},
       {"partitionFileNames", texts, "A name for each partition. One name gives one file."},
       {"filePattern", text, "A name in which `[n]` is the partition's number, from 1."},
       {"rowUrlColumn", text, "The column that holds each row's file, from the container's root."},

@@ -136,7 +136,8 @@ void bind(Binding& binding) {
     throw Error("bad-option", "`scope` is 'all' or 'transaction'").at(arguments.span("scope"));
   }
   const auto transaction = find_column(input.columns, std::string(transaction_column), true);
-  if (transaction && sorted_within == "transaction") keys.insert(keys.begin(), {input.column(*transaction), false, false, {}});
+  if (transaction && sorted_within == "transaction")
+    keys.insert(keys.begin(), {input.column(*transaction), false, false, {}});
   for (Key& key : keys) {
     if (!row_bytes::can_be_key(*key.value.type()))
       throw Error("wrong-type", "{} has no order", type_name(*key.value.type())).at(key.span);
@@ -196,9 +197,11 @@ Transformation sort_transformation() {
                    "auto"},
                   {"workDirectory", text,
                    "Informatica: where rows spill, in a file with no name. By default `TMPDIR`."},
-                  {"scope", text, "Informatica: `transaction` sorts each transaction by itself; `all` drops their boundaries.", "all"},
-{"optional", boolean, "Informatica: false makes an input with no columns an error.", true},
-                  {"traceLevel", hint}, {"partitionLevel", hint}},
+                  {"scope", text,
+                   "Informatica: `transaction` sorts each transaction by itself; `all` drops their boundaries.", "all"},
+                  {"optional", boolean, "Informatica: false makes an input with no columns an error.", true},
+                  {"traceLevel", hint},
+                  {"partitionLevel", hint}},
       .bind = bind};
 }
 

@@ -202,7 +202,7 @@ Transformation source_transformation() {
       {"timestampFormats", texts, "The same, for timestamps."},
       {"limit", integer, "Reads at most this many rows."},
       {"commitInterval", integer, "Informatica: ends a transaction after every so many rows."},
-{"skipLines", integer, "Delimited text: lines to skip before the header.", 0},
+      {"skipLines", integer, "Delimited text: lines to skip before the header.", 0},
       {"skipFooter", integer, "Ours alone. Delimited text: lines at the end that are not data.", 0},
       {"detectLayout", boolean,
        "Ours alone. Reads delimited text as `convert` does: it finds the delimiter and the header, and `\"\"` is an "

@@ -33,7 +33,9 @@ class TransactionStep : public RowStep {
     return demand;
   }
 
-  Json to_json() const override { return {{"step", "transaction"}, {"position", position_}, {"commits_before", commits_before_}}; }
+  Json to_json() const override {
+    return {{"step", "transaction"}, {"position", position_}, {"commits_before", commits_before_}};
+  }
 
  private:
   const arrow::BooleanArray& commits(const Batch& batch) const {
@@ -45,7 +47,8 @@ class TransactionStep : public RowStep {
 };
 
 /// The last `scratch` columns of the input served only for the condition.
-Stream with_transactions(Binding& binding, const Stream& input, const Expression& commits, bool before, std::size_t scratch) {
+Stream with_transactions(Binding& binding, const Stream& input, const Expression& commits, bool before,
+                         std::size_t scratch) {
   const std::string name(transaction_column);
   const Stream marked = with_columns(binding, input, {{{.name = name, .hidden = true}, {commits}}}, scratch);
   const std::size_t position = find_column(marked.columns, name, true).value();
@@ -57,7 +60,8 @@ Stream with_transactions(Binding& binding, const Stream& input, const Expression
 void bind(Binding& binding) {
   const auto& arguments = binding.arguments.others();
   const bool before = arguments.size() == 1 && arguments[0]->is_call("commitBefore");
-  if (arguments.size() != 1 || (!before && !arguments[0]->is_call("commitAfter")) || arguments[0]->children.size() != 1) {
+  if (arguments.size() != 1 || (!before && !arguments[0]->is_call("commitAfter")) ||
+      arguments[0]->children.size() != 1) {
     throw Error("bad-argument", "`transaction` takes `commitBefore(condition)` or `commitAfter(condition)`");
   }
   const Stream& input = binding.inputs[0];
@@ -69,7 +73,8 @@ void bind(Binding& binding) {
 
 Stream with_commit_interval(Binding& binding, const Stream& input) {
   const std::int64_t interval = binding.arguments.value("commitInterval");
-  if (interval < 1) throw Error("bad-option", "`commitInterval` must be positive").at(binding.arguments.span("commitInterval"));
+  if (interval < 1)
+    throw Error("bad-option", "`commitInterval` must be positive").at(binding.arguments.span("commitInterval"));
   Stream numbered = binding.then(input, row_number_step(static_cast<int>(input.columns.size()), 1, 1));
   numbered.columns.push_back({.name = "row", .type = arrow::int64(), .hidden = true});
   const Scope scope = binding.scope(numbered);
@@ -84,8 +89,10 @@ StepPtr load_transaction_step(const Json& json) {
 
 Transformation transaction_transformation() {
   return {.name = "transaction",
-          .doc = "Informatica's Transaction Control, which Data Factory does not have. It ends a transaction before, or "
-                 "after, each row whose condition is true, in place of any earlier boundaries. Only a sort's `scope` reads them.",
+          .doc =
+              "Informatica's Transaction Control, which Data Factory does not have. It ends a transaction before, or "
+              "after, each row whose condition is true, in place of any earlier boundaries. Only a sort's `scope` "
+              "reads them.",
           .example = "lines transaction(commitBefore(kind == 'header')) ~> orders",
           .bind = bind};
 }

@@ -31,7 +31,8 @@ std::string utf8_of(const icu::UnicodeString& text) {
 
 std::vector<std::string> utf8_of(const icu::UnicodeString* names, int count, int first = 0) {
   std::vector<std::string> converted(count);
-  std::ranges::transform(std::span(names, first + count).subspan(first), converted.begin(), [](const icu::UnicodeString& name) { return utf8_of(name); });
+  std::ranges::transform(std::span(names, first + count).subspan(first), converted.begin(),
+                         [](const icu::UnicodeString& name) { return utf8_of(name); });
   return converted;
 }
 

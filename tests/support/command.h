@@ -29,7 +29,8 @@ inline Outcome run_millrace(std::vector<std::string> arguments, const JobSetting
 inline std::vector<JobSettings> varied_settings() {
   std::vector<JobSettings> all(1);
   for (const int morsel_bytes : {4, 23, 90}) {
-    all.push_back({.resources = {.threads = 4, .morsel_bytes = morsel_bytes}, .on_plan = [](Plan& plan) { plan = Plan::from_json(Json::parse(plan.to_json().dump()), load_step);
+    all.push_back({.resources = {.threads = 4, .morsel_bytes = morsel_bytes}, .on_plan = [](Plan& plan) {
+                     plan = Plan::from_json(Json::parse(plan.to_json().dump()), load_step);
                    }});
   }
   return all;

@@ -91,8 +91,9 @@ std::unique_ptr<FileReader> open_json(std::shared_ptr<const TextInput> input, co
   return std::make_unique<JsonReader>(std::move(input), std::move(pieces), layout);
 }
 
-std::unique_ptr<FileReader> open_json_survey(const std::shared_ptr<const TextInput>& input, const SurveyOptions& options,
-                                             const Resources& resources, SurveyHandler on_surveyed) {
+std::unique_ptr<FileReader> open_json_survey(const std::shared_ptr<const TextInput>& input,
+                                             const SurveyOptions& options, const Resources& resources,
+                                             SurveyHandler on_surveyed) {
   auto outline = std::make_shared<Outline>(outline_json(*input, resources));
   for (const Piece& piece : bare_pieces(*outline, input->size())) check_size(piece, input->name(), {}, resources);
   return std::make_unique<JsonSurvey>(input, std::move(outline), options, std::move(on_surveyed));

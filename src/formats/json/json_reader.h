@@ -14,7 +14,8 @@ std::unique_ptr<FileReader> open_json(std::shared_ptr<const TextInput> input, co
                                       std::shared_ptr<const Outline> outline, const Resources& resources);
 
 /// A reader that emits no rows. It checks the whole file, and tells `on_surveyed` what it holds when it is closed.
-std::unique_ptr<FileReader> open_json_survey(const std::shared_ptr<const TextInput>& input, const SurveyOptions& options,
-                                             const Resources& resources, SurveyHandler on_surveyed);
+std::unique_ptr<FileReader> open_json_survey(const std::shared_ptr<const TextInput>& input,
+                                             const SurveyOptions& options, const Resources& resources,
+                                             SurveyHandler on_surveyed);
 
 }  // namespace millrace

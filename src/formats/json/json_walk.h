@@ -43,9 +43,11 @@ inline bool is_json_number(std::string_view token) {
     while (at < end && *at >= '0' && *at <= '9') ++at;
     return at > first;
   };
-  const auto skip = [&](char one, char other) { const bool found = at < end && (*at == one || *at == other);
- at += found ? 1 : 0;
- return found; };
+  const auto skip = [&](char one, char other) {
+    const bool found = at < end && (*at == one || *at == other);
+    at += found ? 1 : 0;
+    return found;
+  };
   if (!skip('0', '0') && !skip_digits()) return false;
   if (skip('.', '.') && !skip_digits()) return false;
   if (skip('e', 'E') && (skip('+', '-'), !skip_digits())) return false;

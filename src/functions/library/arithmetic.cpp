@@ -107,7 +107,7 @@ Expression bind_joined_text(Call& call) {
   }
   std::vector<Expression> parts = left.arguments;
   parts.push_back(call[1]);
-  return call.apply("concat", std::move(parts));
+  return call.apply("concat", parts);
 }
 
 constexpr auto functions = std::to_array<Function>({

@@ -86,7 +86,7 @@ Expression bind_column_names(Call& call) {
   for (const Reachable& each : reachable(call, call.text(0))) {
     if (each.column->drifted || !only_drifted) names.push_back(text_constant(each.column->name));
   }
-  return call.apply("array", std::move(names));
+  return call.apply("array", names);
 }
 
 Expression bind_by_item(Call& call) {

@@ -15,7 +15,8 @@ bool is_number_type(const TypePtr& type) { return arrow::is_numeric(type->id()) 
 bool looks_like_number(std::string_view text) {
   const auto is_digit = [](char byte) { return byte >= '0' && byte <= '9'; };
   if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
-  return std::ranges::any_of(text, is_digit) && std::ranges::all_of(text, [&](char byte) { return is_digit(byte) || byte == ',' || byte == '.'; });
+  return std::ranges::any_of(text, is_digit) &&
+         std::ranges::all_of(text, [&](char byte) { return is_digit(byte) || byte == ',' || byte == '.'; });
 }
 
 bool groups_thousands(std::string_view number) {
@@ -68,7 +69,8 @@ KeyEvidence::Reading KeyEvidence::reading(const std::string& column) const {
   if (const TypePtr type = decimal_comma_.type({}); is_number_type(type)) return {type, "."};
   if (others_ > 0 && numbers_ >= others_ && marks_.size() <= most_marks) {
     throw Error("mixed-key", "the sort key `{}` is numbers but for `{}`", column, fmt::join(marks_, "`, `"))
-        .hint("pass --null '{}' if that marks a missing value, or --type '{}=string' to sort it as text", *marks_.begin(), column);
+        .hint("pass --null '{}' if that marks a missing value, or --type '{}=string' to sort it as text",
+              *marks_.begin(), column);
   }
   return {arrow::utf8()};
 }

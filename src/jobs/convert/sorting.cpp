@@ -18,7 +18,8 @@ class KeySurvey : public TableWriter {
 
   std::unique_ptr<Prepared> prepare(const Batch& batch) const override {
     auto seen = std::make_unique<Seen>();
-    for (const ArrayPtr& column : batch.columns) seen->keys.emplace_back().observe(static_cast<const arrow::StringArray&>(*column));
+    for (const ArrayPtr& column : batch.columns)
+      seen->keys.emplace_back().observe(static_cast<const arrow::StringArray&>(*column));
     return seen;
   }
   FollowUp append(std::unique_ptr<Prepared> prepared) override {
@@ -42,8 +43,10 @@ std::vector<KeyEvidence> survey(Graph graph, Table keys, const JobSettings& sett
   graph.add(keys.node, Sink());
   Plan plan = graph.to_plan(settings.resources);
   if (settings.skip_bad_files) drop_bad_files(plan, watcher_for(settings, report), settings.resources);
-  run_plan(plan, {.open_sink = [&](const Sink& /*sink*/) { return std::make_unique<KeySurvey>(evidence); },
-                  .on_progress = [&](double done) { return settings.on_progress("surveying", done), true; }}, settings.resources);
+  run_plan(plan,
+           {.open_sink = [&](const Sink& /*sink*/) { return std::make_unique<KeySurvey>(evidence); },
+            .on_progress = [&](double done) { return settings.on_progress("surveying", done), true; }},
+           settings.resources);
   return evidence;
 }
 
@@ -54,23 +57,27 @@ Projected key_of(const Table::Column& column, const KeyEvidence& evidence) {
   const FlowContext context;
   const Columns none;
   const Scope scope{context, none};
-  return {Binder(scope).apply("replace", {column.value, text_constant(","), text_constant(*reading.comma)}), reading.type};
+  return {Binder(scope).apply("replace", {column.value, text_constant(","), text_constant(*reading.comma)}),
+          reading.type};
 }
 
 bool is_declared(const ConvertRequest& request, const std::string& column) {
-  return std::ranges::any_of(request.types, [&](const std::string& type) { return column_and_value(type, "--type").first == column; });
+  return std::ranges::any_of(request.types,
+                             [&](const std::string& type) { return column_and_value(type, "--type").first == column; });
 }
 
 }  // namespace
 
-void add_sort(Graph& graph, Table& table, const ConvertRequest& request, const JobSettings& settings, JobReport& report) {
+void add_sort(Graph& graph, Table& table, const ConvertRequest& request, const JobSettings& settings,
+              JobReport& report) {
   const std::vector<ListedKey> listed = request.sort.empty() ? std::vector<ListedKey>() : parse_sort_list(request.sort);
   const auto is_surveyed = [&](const Table::Column& column) {
     return column.value.type()->id() == arrow::Type::STRING && !is_declared(request, column.name);
   };
   Table texts{.node = table.node, .types = table.types};
   for (const ListedKey& key : listed) {
-    if (const Table::Column& column = table.columns[table.position_of(key.column, "--sort")]; is_surveyed(column)) texts.columns.push_back(column);
+    if (const Table::Column& column = table.columns[table.position_of(key.column, "--sort")]; is_surveyed(column))
+      texts.columns.push_back(column);
   }
   const std::vector<KeyEvidence> evidence = survey(graph, texts, settings, report);
 
@@ -89,12 +96,14 @@ void add_sort(Graph& graph, Table& table, const ConvertRequest& request, const J
   for (int column = 0; request.distinct && column < std::ssize(order.types); ++column) order.keys.push_back({column});
   for (const SortKey& key : order.keys) {
     const TypePtr& type = outputs[key.column].value->type();
-    if (!row_bytes::can_be_key(*type)) throw Error("wrong-type", "{} has no order", type_name(*type)).hint("leave it out with --drop");
+    if (!row_bytes::can_be_key(*type))
+      throw Error("wrong-type", "{} has no order", type_name(*type)).hint("leave it out with --drop");
   }
   table.node = graph.add("--sort", {table.node}, project_step(table.types, std::move(outputs)));
   table.types = order.types;
   table.node = graph.add("--sort", {table.node}, sort_step(std::move(order)));
-  for (int position = 0; Table::Column& column : table.columns) column.value = Expression::column(position++, column.value.type());
+  for (int position = 0; Table::Column& column : table.columns)
+    column.value = Expression::column(position++, column.value.type());
 }
 
 }  // namespace millrace

@@ -5,6 +5,7 @@
 namespace millrace {
 
 /// Adds `--sort` and `--distinct`. It first reads the keys that are text, to learn whether they are numbers or dates.
-void add_sort(Graph& graph, Table& table, const ConvertRequest& request, const JobSettings& settings, JobReport& report);
+void add_sort(Graph& graph, Table& table, const ConvertRequest& request, const JobSettings& settings,
+              JobReport& report);
 
 }  // namespace millrace
