@@ -1,5 +1,6 @@
 #include "formats/json/json_columns.h"
 
+#include "base/text.h"
 #include "formats/documents/field_builder.h"
 #include "formats/json/json_walk.h"
 
@@ -80,6 +81,10 @@ class ColumnFiller {
       fill_scalar(builder.child(*text_field), text, row);
     } else {
       layout_.meet_unknown("a plain value for " + builder.path());
+      if (text.empty()) return;
+      throw Error("bad-projection", "`{}` is declared as a structure, but is `{}` here", builder.path(),
+                  abbreviated(text))
+          .hint("declare it as a string to keep its JSON text, or give it a field `_text_` for such values");
     }
   }
 
