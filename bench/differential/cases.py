@@ -141,7 +141,7 @@ KNOWN_DIFFERENCES = {
     "toString(x, '#.#%')": "abs(x) >= 1e15",
     "toString(x, '##0.##E0')": "x % 5 = 0",
     "toString(x, '0.00E0')": "x % 5 = 0",
-    "toString(wide)": "abs(wide) < 1e-6",
+    "toString(wide)": "abs(double(wide)) < 1e-6",
     "addMonths(day, n)": "day = last_day(day)",
     "isNan(x)": "isnull(x)",
     "locate(part, s, n)": "isnull(n)",

@@ -43,6 +43,14 @@ Expression bind_expression_as(const script::Node& node, const Scope& scope, cons
 }
 
 Json constant_value(const script::Node& node, const Scope& scope) {
+  if (node.kind == Kind::map) {  // An option's map may mix types, as in ['sort' -> 'name', 'limit' -> 10].
+    Json entries = Json::object();
+    for (std::size_t index = 0; index < node.children.size(); index += 2) {
+      const Json key = constant_value(node.children[index], scope);
+      entries[key.is_string() ? key.get<std::string>() : key.dump()] = constant_value(node.children[index + 1], scope);
+    }
+    return entries;
+  }
   const Expression bound = bind_expression(node, scope);
   if (bound.node().reads_columns) {
     throw Error("not-constant", "this must be known before any row is read, but it reads a column").at(node.span);
