@@ -55,12 +55,16 @@ ArrayPtr Branches::blend_parts(const TypePtr& type) {
   const std::int64_t rows = frame_.rows();
   const std::int64_t width = type->byte_width();
   const arrow::Array& first = *parts_.front().values;
-  const bool copies_first = first.length() == rows;
+  // The first part, if it is a column, need not be copied before the second goes over it.
+  const bool starts_from_first = first.length() == rows && parts_.size() > 1;
   RawBuffer<char> values;
-  copies_first ? values.append(first.data()->GetValues<char>(1, first.offset() * width), rows * width)
-               : values.append_copies(0, rows * width);
-  for (const Part& part : std::span(parts_).subspan(copies_first ? 1 : 0))
-    blend(part.taken, *part.values, rows, values.data());
+  char* const out = values.make_room(rows * width);
+  values.advance(rows * width);
+  if (!starts_from_first) std::fill(out, values.end(), 0);
+  const char* earlier = starts_from_first ? first.data()->GetValues<char>(1, first.offset() * width) : out;
+  for (const Part& part : std::span(parts_).subspan(starts_from_first ? 1 : 0)) {
+    blend(part.taken, *part.values, {std::exchange(earlier, out), static_cast<std::size_t>(rows * width)}, out);
+  }
   return arrow::MakeArray(arrow::ArrayData::Make(type, rows, {rows_with_values().finish(), values.finish()}));
 }
 

@@ -47,7 +47,8 @@ void Gather::number_rows() {
 }
 
 void Gather::add_whole(ArrayPtr values, const Bits& rows) {
-  blend(rows, *integer_constant(add_source(std::move(values))).node().value, source_of_.size(), source_of_.data());
+  const std::span earlier(reinterpret_cast<const char*>(source_of_.data()), source_of_.size() * sizeof(std::int32_t));
+  blend(rows, *integer_constant(add_source(std::move(values))).node().value, earlier, source_of_.data());
   if (is_aligned_) return;
   for (const std::int32_t row : rows.members()) row_of_[row] = row;
 }

@@ -74,19 +74,23 @@ void compare_columns(Comparison comparison, const arrow::Array& left, const arro
 }
 
 template <class Value>
-void blend_as(const std::uint8_t* marks, const Lanes<Value>& values, std::int64_t rows, Value* HWY_RESTRICT out) {
+void blend_as(const std::uint8_t* marks, const Lanes<Value>& values, std::span<const char> other_bytes, void* out) {
   const Tag<Value> tag;
-  for (std::int64_t row = 0; row < rows; row += static_cast<std::int64_t>(hn::Lanes(tag))) {
-    const auto lane_bits = hn::Shl(hn::Set(tag, 1), hn::Iota(tag, 0));
+  const auto lanes = static_cast<std::int64_t>(hn::Lanes(tag));
+  const auto rows = static_cast<std::int64_t>(other_bytes.size() / sizeof(Value));
+  const auto* others = reinterpret_cast<const Value*>(other_bytes.data());
+  const auto lane_bits = hn::Shl(hn::Set(tag, 1), hn::Iota(tag, 0));
+  for (std::int64_t row = 0; row < rows; row += lanes) {
     const auto is_marked = hn::TestBit(hn::Set(tag, static_cast<Value>(marks[row >> 3] >> (row & 7))), lane_bits);
-    hn::StoreU(hn::IfThenElse(is_marked, values.at(row), hn::LoadU(tag, out + row)), tag, out + row);
+    const auto other = rows - row >= lanes ? hn::LoadU(tag, others + row)
+                                           : hn::LoadN(tag, others + row, static_cast<std::size_t>(rows - row));
+    hn::StoreU(hn::IfThenElse(is_marked, values.at(row), other), tag, static_cast<Value*>(out) + row);
   }
 }
 
-void blend_column(const std::uint8_t* marks, const arrow::Array& values, std::int64_t rows, void* out) {
-  if (values.type()->byte_width() == 4)
-    return blend_as(marks, Lanes<std::uint32_t>(values), rows, static_cast<std::uint32_t*>(out));
-  blend_as(marks, Lanes<std::uint64_t>(values), rows, static_cast<std::uint64_t*>(out));
+void blend_column(const std::uint8_t* marks, const arrow::Array& values, std::span<const char> others, void* out) {
+  if (values.type()->byte_width() == 4) return blend_as(marks, Lanes<std::uint32_t>(values), others, out);
+  blend_as(marks, Lanes<std::uint64_t>(values), others, out);
 }
 
 bool round_column(std::span<const double> values, double unit, double* out) {
@@ -123,8 +127,8 @@ Bits compare_numbers(Comparison comparison, const arrow::Array& left, const arro
   return holds;
 }
 
-void blend(const Bits& marks, const arrow::Array& values, std::int64_t rows, void* out) {
-  HWY_DYNAMIC_DISPATCH(blend_column)(marks.bytes(), values, rows, out);
+void blend(const Bits& marks, const arrow::Array& values, std::span<const char> others, void* out) {
+  HWY_DYNAMIC_DISPATCH(blend_column)(marks.bytes(), values, others, out);
 }
 
 bool round_half_up(std::span<const double> values, double unit, double* out) {
