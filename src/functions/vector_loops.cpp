@@ -1,5 +1,9 @@
 #include "functions/vector_loops.h"
 
+// Under the sanitizers GCC cannot compile some AVX-512 operations.
+#ifdef __SANITIZE_ADDRESS__
+#define HWY_DISABLED_TARGETS (HWY_AVX2 - 1)
+#endif
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "functions/vector_loops.cpp"
 #include <hwy/foreach_target.h>
