@@ -27,10 +27,6 @@ dependencies:
   - openssl=3
   - zlib=1.3
   - nlohmann_json=3.12
-  # Tests and lint
+  # Tests
   - gtest=1.18
   - minizip<4.2  # A later one overwrites gtest's files.
-  - clang-tools=22
-  - python=3.13
-  - ruff=0.16
-  - mypy=1

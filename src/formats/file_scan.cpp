@@ -4,6 +4,7 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <atomic>
+#include <mutex>
 #include <numeric>
 
 namespace millrace {
@@ -43,6 +44,7 @@ class Scanner {
     do {
       interrupted_ = false;
       arena.execute([&] { run_until_interrupted(threads == 1 ? 1 : tasks_per_thread * threads); });
+      if (fatal_) std::rethrow_exception(fatal_);
     } while (resume());
   }
 
@@ -59,11 +61,11 @@ class Scanner {
       return task;
     };
     const auto finish_in_order = [&](TaskPtr task) {
-      if (!interrupted_) finish(task);
+      if (!interrupted_) guarded([&] { finish(task); });
       return task;
     };
-    const auto follow_up = [](const TaskPtr& task) {
-      if (task->follow_up) task->follow_up();
+    const auto follow_up = [&](const TaskPtr& task) {
+      if (task->follow_up) guarded(task->follow_up);
     };
     using tbb::filter_mode;
     tbb::parallel_pipeline(tasks_in_flight,
@@ -71,6 +73,17 @@ class Scanner {
                                tbb::make_filter<TaskPtr, TaskPtr>(filter_mode::parallel, work) &
                                tbb::make_filter<TaskPtr, TaskPtr>(filter_mode::serial_in_order, finish_in_order) &
                                tbb::make_filter<TaskPtr, void>(filter_mode::parallel, follow_up));
+  }
+
+  /// An exception that left the pipeline would leak the tasks that wait in it, and the files that they hold.
+  void guarded(const std::function<void()>& action) {
+    try {
+      action();
+    } catch (...) {
+      const std::scoped_lock lock(failing_);
+      if (!fatal_) fatal_ = std::current_exception();
+      interrupted_ = true;
+    }
   }
 
   bool is_small(std::size_t file) const {
@@ -211,6 +224,8 @@ class Scanner {
   std::shared_ptr<FileReader> large_file_;
   std::atomic<bool> interrupted_ = false;
   TaskPtr failed_task_;
+  std::mutex failing_;
+  std::exception_ptr fatal_;
 };
 
 }  // namespace

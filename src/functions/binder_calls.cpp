@@ -15,6 +15,8 @@ namespace {
 
 [[noreturn]] void refuse_name(const script::Node& call, const FlowContext& flow) {
   if (call.text == "ERROR_FUNCTION") throw Error("unfinished", "this expression was left blank in the designer");
+  if (call.text == "unfold")
+    throw Error("misplaced", "`unfold` makes rows, so it belongs in the value of a column of `derive`");
   std::vector<std::string> names = function_names();
   for (const script::Node& function : flow.functions) names.push_back(function.text);
   throw Error("unknown-function", "there is no function `{}`", call.text)

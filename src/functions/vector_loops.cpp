@@ -6,6 +6,7 @@
 #endif
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "functions/vector_loops.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -16,6 +17,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 /// At most eight lanes, so that the bits of a vector lie in one byte.
 template <class Value>
 using Tag = hn::CappedTag<Value, 8>;
+
+constexpr std::int64_t rows_ahead = 512;
 
 template <class Value>
 class Lanes {
@@ -37,6 +40,25 @@ class Lanes {
     return hn::LoadN(Tag<Value>(), values_ + row, static_cast<std::size_t>(std::max<std::int64_t>(0, rows_ - row)));
   }
 
+  /// Calls `visit(first)` for each block of 64 rows that needs no bounds check, and returns the first row left.
+  template <class Visit>
+  HWY_INLINE std::int64_t for_each_block(std::int64_t rows, const Visit& visit) const {
+    std::int64_t first = 0;
+    for (; first + 64 <= rows; first += 64) {
+      prefetch(first);
+      visit(first);
+    }
+    return first;
+  }
+  /// These loops wait on memory, and the processor does not read ahead into another page by itself.
+  HWY_INLINE void prefetch(std::int64_t first) const {
+    for (std::size_t row = 0; row < 64; row += 64 / sizeof(Value))
+      hwy::Prefetch(values_ + ((first + rows_ahead + row) & mask_));
+  }
+  HWY_INLINE hn::Vec<Tag<Value>> in_block(std::int64_t row) const {
+    return hn::LoadU(Tag<Value>(), values_ + (row & mask_));
+  }
+
  private:
   const Value* values_;
   std::int64_t rows_;
@@ -47,20 +69,33 @@ class Lanes {
 };
 
 template <Comparison comparison, class Value>
+HWY_INLINE std::uint64_t bits_where(hn::Vec<Tag<Value>> left, hn::Vec<Tag<Value>> right) {
+  auto holds = comparison == Comparison::equal ? hn::Eq(left, right) : hn::Lt(left, right);
+  if constexpr (std::is_floating_point_v<Value>) {  // NaN equals itself, and is above all else.
+    const auto left_is_nan = hn::IsNaN(left);
+    holds =
+        hn::Or(holds, hn::And(hn::IsNaN(right), comparison == Comparison::equal ? left_is_nan : hn::Not(left_is_nan)));
+  }
+  return hn::BitsFromMask(Tag<Value>(), holds);
+}
+
+template <Comparison comparison, class Value>
 void compare_as(const Lanes<Value>& lefts, const Lanes<Value>& rights, std::int64_t rows,
                 std::uint8_t* HWY_RESTRICT out) {
-  for (std::int64_t first = 0; first < rows; first += 8) {
+  constexpr auto lanes = static_cast<std::int64_t>(hn::MaxLanes(Tag<Value>()));
+  const std::int64_t rest = lefts.for_each_block(rows, [&](std::int64_t first) HWY_ATTR {
+    rights.prefetch(first);
+    std::uint64_t word = 0;
+    HWY_UNROLL(8)
+    for (std::int64_t lane = 0; lane < 64; lane += lanes) {
+      word |= bits_where<comparison, Value>(lefts.in_block(first + lane), rights.in_block(first + lane)) << lane;
+    }
+    std::memcpy(out + (first / 8), &word, sizeof word);
+  });
+  for (std::int64_t first = rest; first < rows; first += 8) {
     std::uint64_t byte = 0;
-    for (std::int64_t lane = 0; lane < 8; lane += static_cast<std::int64_t>(hn::Lanes(Tag<Value>()))) {
-      const auto left = lefts.at(first + lane);
-      const auto right = rights.at(first + lane);
-      auto holds = comparison == Comparison::equal ? hn::Eq(left, right) : hn::Lt(left, right);
-      if constexpr (std::is_floating_point_v<Value>) {  // NaN equals itself, and is above all else.
-        const auto left_is_nan = hn::IsNaN(left);
-        holds = hn::Or(holds,
-                       hn::And(hn::IsNaN(right), comparison == Comparison::equal ? left_is_nan : hn::Not(left_is_nan)));
-      }
-      byte |= hn::BitsFromMask(Tag<Value>(), holds) << lane;
+    for (std::int64_t lane = 0; lane < 8; lane += lanes) {
+      byte |= bits_where<comparison, Value>(lefts.at(first + lane), rights.at(first + lane)) << lane;
     }
     out[first / 8] = static_cast<std::uint8_t>(byte);
   }
@@ -84,8 +119,19 @@ void blend_as(const std::uint8_t* marks, const Lanes<Value>& values, std::span<c
   const auto rows = static_cast<std::int64_t>(other_bytes.size() / sizeof(Value));
   const auto* others = reinterpret_cast<const Value*>(other_bytes.data());
   const auto lane_bits = hn::Shl(hn::Set(tag, 1), hn::Iota(tag, 0));
-  for (std::int64_t row = 0; row < rows; row += lanes) {
+  const std::int64_t rest = values.for_each_block(rows, [&](std::int64_t first) HWY_ATTR {
+    std::uint64_t word = 0;
+    std::memcpy(&word, marks + (first / 8), sizeof word);
+    HWY_UNROLL(8)
+    for (std::int64_t row = first; row < first + 64; row += lanes, word >>= lanes) {
+      const auto is_marked = hn::TestBit(hn::Set(tag, static_cast<Value>(word)), lane_bits);
+      hn::StoreU(hn::IfThenElse(is_marked, values.in_block(row), hn::LoadU(tag, others + row)), tag,
+                 static_cast<Value*>(out) + row);
+    }
+  });
+  for (std::int64_t row = rest; row < rows; row += lanes) {
     const auto is_marked = hn::TestBit(hn::Set(tag, static_cast<Value>(marks[row >> 3] >> (row & 7))), lane_bits);
+
     const auto other = rows - row >= lanes ? hn::LoadU(tag, others + row)
                                            : hn::LoadN(tag, others + row, static_cast<std::size_t>(rows - row));
     hn::StoreU(hn::IfThenElse(is_marked, values.at(row), other), tag, static_cast<Value*>(out) + row);

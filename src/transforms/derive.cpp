@@ -7,6 +7,7 @@
 #include "functions/registry.h"
 #include "transforms/patterns.h"
 #include "transforms/registry.h"
+#include "transforms/unroll.h"
 
 namespace millrace {
 namespace {
@@ -68,23 +69,50 @@ void add_pattern(const Node& node, const Scope& scope, std::vector<Derived>& der
   derived.push_back({column, {with_fields(whole, std::span(path).subspan(1), results)}, path.front()});
 }
 
+/// Gives `stream` a row per item of each `unfold(array)` in `node`, and makes the call name the item's column.
+void unfold_arrays(Node& node, Binding& binding, Stream& stream, const std::map<std::string, Node>& locals) {
+  for (Node& child : node.children) unfold_arrays(child, binding, stream, locals);
+  if (node.kind != Kind::call || !equal_ignoring_case(node.text, "unfold")) return;
+  if (node.children.size() != 1) throw Error("bad-argument", "`unfold` takes one array").at(node.span);
+  // The same array twice is one set of rows, not their product.
+  const std::string name = fmt::format("unfold({})", node.children[0].span.text());
+  if (std::ranges::count(stream.columns, name, &Column::name) == 0) {
+    Scope scope = binding.scope(stream);
+    scope.locals = locals;
+    const Expression array = bind_expression(node.children[0], scope);
+    if (array.type()->id() != arrow::Type::LIST)
+      throw Error("wrong-type", "`unfold` takes an array").at(node.children[0].span);
+    const std::size_t position = stream.columns.size();
+    stream = with_columns(binding, stream, {{{.name = name}, {array}}});
+    std::vector<TypePtr> types = stream.types();
+    stream.node = add_unroll(binding.flow.graph, binding.name(), stream.node, types, {static_cast<int>(position)}, 0);
+    stream.columns[position].type = types[position];
+  }
+  node = {.kind = Kind::column, .text = name, .span = node.span};
+}
+
 void bind(Binding& binding) {
   const Stream& input = binding.inputs[0];
   Scope scope = binding.scope(input);
   for (const Node* node : binding.arguments.others()) {
     if (node->kind == Kind::definition) scope.locals[node->text] = node->children[0];
   }
+  Stream unfolded = input;
   std::vector<Derived> derived;
   for (const Node* node : binding.arguments.others()) {
     if (node->kind == Kind::assignment) {
-      derived.push_back({{.name = assigned_name(*node, scope)}, {bind_expression(node->children[1], scope)}});
+      Node value = node->children[1];
+      unfold_arrays(value, binding, unfolded, scope.locals);
+      Scope with_items = binding.scope(unfolded);
+      with_items.locals = scope.locals;
+      derived.push_back({{.name = assigned_name(*node, scope)}, {bind_expression(value, with_items)}});
     } else if (ColumnPattern::is_pattern(*node)) {
       add_pattern(*node, scope, derived);
     } else if (node->kind != Kind::definition) {
       throw Error("bad-argument", "`name = value`, `local := value` or a pattern was expected").at(node->span);
     }
   }
-  binding.output(with_columns(binding, input, derived));
+  binding.output(with_columns(binding, unfolded, derived, unfolded.columns.size() - input.columns.size()));
 }
 
 }  // namespace
@@ -150,7 +178,7 @@ Transformation derive_transformation() {
           .doc =
               "Adds columns, or replaces those of the same name where they stand. Every expression sees the input "
               "row. `local := value` defines `:local`, which is not output. A pattern with a level changes the "
-              "fields of that structure.",
+              "fields of that structure. `unfold(array)` gives a row per item, or one row of null if there is none.",
           .example = "orders derive(total = qty * price, each(match(type == 'string'), $$ = trim($$))) ~> priced",
           .bind = bind};
 }

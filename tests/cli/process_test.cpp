@@ -12,7 +12,8 @@ namespace {
 /// Runs a shell script in `folder`, with the built program as `$millrace`, and returns its exit status.
 int shell(const ScratchFolder& folder, const std::string& script) {
   const std::filesystem::path program = std::filesystem::read_symlink("/proc/self/exe").parent_path() / "millrace";
-  const std::string command = fmt::format("cd '{}' && millrace='{}' && {}", folder.root().string(), program.string(), script);
+  const std::string command =
+      fmt::format("cd '{}' && millrace='{}' && {}", folder.root().string(), program.string(), script);
   return WEXITSTATUS(std::system(command.c_str()));  // NOLINT(bugprone-command-processor): the shell is the point.
 }
 
@@ -70,17 +71,22 @@ TEST(Limits, DeepNestingIsRefusedWithItsLine) {
 
 TEST(Limits, ADocumentPastTheMemoryBudgetNamesTheStepThatNeedsItWhole) {
   const ScratchFolder folder;
-  const std::string document = "<living-being>" + repeated("<animal><name>otter</name></animal>", 100) + "</living-being>";
+  const std::string document =
+      "<living-being>" + repeated("<animal><name>otter</name></animal>", 100) + "</living-being>";
   folder.write("lake/files/in/beings.xml", document);
-  const Outcome outcome = run_millrace({"run", "examples/nested-xml", "no_projection", "--data", folder.root(), "--memory", "1KB"});
+  const Outcome outcome =
+      run_millrace({"run", "examples/nested-xml", "no_projection", "--data", folder.root(), "--memory", "1KB"});
   EXPECT_NE(outcome.messages.find("error[document-too-large]"), std::string::npos) << outcome.messages;
   EXPECT_NE(outcome.messages.find("`out` needs it whole"), std::string::npos) << outcome.messages;
 }
 
 TEST(Limits, CopiesOfALargeOutsideListAreRefusedBeforeAnyIsWritten) {
   const ScratchFolder folder;
-  const std::string input = folder.write("in.xml", "<r>" + repeated("<note>" + std::string(100, 'x') + "</note>", 1000) + repeated("<i>1</i>", 20'000) + "</r>");
-  EXPECT_NE(run_millrace({"convert", input, "-o", folder.path("out.csv")}).messages.find("--drop note"), std::string::npos);
+  const std::string input =
+      folder.write("in.xml", "<r>" + repeated("<note>" + std::string(100, 'x') + "</note>", 1000) +
+                                 repeated("<i>1</i>", 20'000) + "</r>");
+  EXPECT_NE(run_millrace({"convert", input, "-o", folder.path("out.csv")}).messages.find("--drop note"),
+            std::string::npos);
   EXPECT_EQ(run_millrace({"convert", input, "-o", folder.path("out.csv"), "--drop", "note"}).status, 0);
 }
 

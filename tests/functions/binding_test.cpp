@@ -159,7 +159,8 @@ TEST(Binding, AParameterHoldsAnExpression) {
   EXPECT_EQ(failure_of([&] { stream.bind("$loop"); }).code, "cycle");
   EXPECT_EQ(failure_of([&] { stream.bind("expr($again)"); }).code, "too-deep");
   EXPECT_EQ(failure_of([&] { stream.bind("$unset"); }).code, "missing-parameter");
-  EXPECT_EQ(constant_value(parsed("['n' -> $least, 2 -> ['b']]"), stream.scope()), Json::parse(R"({"n": 10, "2": ["b"]})"));
+  EXPECT_EQ(constant_value(parsed("['n' -> $least, 2 -> ['b']]"), stream.scope()),
+            Json::parse(R"({"n": 10, "2": ["b"]})"));
   EXPECT_EQ(failure_of([&] { constant_value(parsed("$place"), stream.scope()); }).code, "not-constant");
 }
 
