@@ -7,10 +7,10 @@
 #include "pipeline_expressions/function.h"
 #include "pipeline_expressions/value.h"
 
+#include "types/number_text.h"
+
 namespace millrace::pipeline_expressions {
 namespace {
-
-bool is_digit(char symbol) { return symbol >= '0' && symbol <= '9'; }
 
 bool is_name_character(char symbol) {
   const auto byte = static_cast<unsigned char>(symbol);

@@ -8,13 +8,13 @@
 
 #include "base/text.h"
 
+#include "types/number_text.h"
+
 namespace millrace::script {
 namespace {
 
 constexpr std::size_t none = std::string_view::npos;
 constexpr std::string_view digits = "0123456789";
-
-bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 
 bool is_word_byte(char byte) {
   return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') || is_digit(byte) || byte == '_' ||

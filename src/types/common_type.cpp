@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "types/number_types.h"
+
 namespace millrace {
 namespace {
-
-constexpr int most_decimal_digits = 38;
 
 /// The digits before and after the point.
 std::pair<int, int> digits_of(const arrow::DataType& type) {
@@ -28,7 +28,7 @@ TypePtr wider_number(const TypePtr& left, const TypePtr& right) {
   }
   const int scale = std::max(left_scale, right_scale);
   const int precision = std::max(left_whole, right_whole) + scale;
-  return precision > most_decimal_digits ? arrow::utf8() : arrow::decimal128(precision, scale);
+  return precision > max_decimal_precision ? arrow::utf8() : arrow::decimal128(precision, scale);
 }
 
 bool is_number(const TypePtr& type) { return arrow::is_numeric(type->id()) || arrow::is_decimal(type->id()); }

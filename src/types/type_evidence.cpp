@@ -7,14 +7,14 @@
 #include <limits>
 #include <string>
 
+#include "types/number_text.h"
+#include "types/number_types.h"
+
 namespace millrace {
 namespace {
 
 constexpr int long_digits = 18;
-constexpr int most_decimal_digits = 38;
 constexpr int digits_any_double_keeps = 15;
-
-bool is_digit(char byte) { return static_cast<unsigned char>(byte - '0') < 10; }
 
 /// In `shape`, `9` stands for any digit.
 bool has_shape(std::string_view text, std::string_view shape) {
@@ -109,7 +109,7 @@ TypePtr TypeEvidence::type(const TypePreference& preference) const {
   candidates.push_back(arrow::int64());
   if (preference.doubles && kinds_ != integer) candidates.push_back(arrow::float64());
   // The widest precision of each storage size, so that a pinned schema has room for tomorrow's values.
-  for (const int precision : {long_digits, most_decimal_digits}) {
+  for (const int precision : {long_digits, max_decimal_precision}) {
     if (scale_ <= precision) candidates.push_back(arrow::decimal128(precision, scale_));
   }
   if (kinds_ != integer) candidates.push_back(arrow::float64());

@@ -56,9 +56,9 @@ class JsonReader : public PieceReader {
 
 class JsonSurvey : public PieceReader {
  public:
-  JsonSurvey(const std::shared_ptr<const TextInput>& input, std::shared_ptr<const Outline> outline,
+  JsonSurvey(std::shared_ptr<const TextInput> input, std::vector<Piece> pieces, std::shared_ptr<const Outline> outline,
              const SurveyOptions& options, SurveyHandler on_surveyed)
-      : PieceReader(input, bare_pieces(*outline, input->size())),
+      : PieceReader(std::move(input), std::move(pieces)),
         outline_(std::move(outline)),
         options_(options),
         on_surveyed_(std::move(on_surveyed)) {}
@@ -95,8 +95,9 @@ std::unique_ptr<FileReader> open_json_survey(const std::shared_ptr<const TextInp
                                              const SurveyOptions& options, const Resources& resources,
                                              SurveyHandler on_surveyed) {
   auto outline = std::make_shared<Outline>(outline_json(*input, resources));
-  for (const Piece& piece : bare_pieces(*outline, input->size())) check_size(piece, input->name(), {}, resources);
-  return std::make_unique<JsonSurvey>(input, std::move(outline), options, std::move(on_surveyed));
+  std::vector<Piece> pieces = bare_pieces(*outline, input->size());
+  for (const Piece& piece : pieces) check_size(piece, input->name(), {}, resources);
+  return std::make_unique<JsonSurvey>(input, std::move(pieces), std::move(outline), options, std::move(on_surveyed));
 }
 
 }  // namespace millrace

@@ -167,6 +167,7 @@ JobReport convert_files(const ConvertRequest& request, const JobSettings& settin
     if (!request.save_schema.empty())
       check(staging.create(request.save_schema)->Write(pin_schema(schema, source.format.kind)));
     if (source.format.kind != InputFormat::Kind::parquet) settle_leaves(schema.row, typed, pinned);
+    // Text output has just lost its types, those that the flags gave too.
     apply_column_flags(schema, request);
     if (!request.save_flow.empty()) stage_factory(source, schema, format, request, staging);
     children = add_tables(graph, std::move(source), schema, Places(schema), request);

@@ -4,19 +4,18 @@
 
 #include "base/diagnostic.h"
 #include "base/text.h"
+#include "types/number_text.h"
+#include "types/number_types.h"
 
 namespace millrace {
 namespace {
 
 constexpr std::size_t most_marks = 3;
 
-bool is_number_type(const TypePtr& type) { return arrow::is_numeric(type->id()) || arrow::is_decimal(type->id()); }
-
 bool looks_like_number(std::string_view text) {
-  const auto is_digit = [](char byte) { return byte >= '0' && byte <= '9'; };
   if (text.starts_with('-') || text.starts_with('+')) text.remove_prefix(1);
   return std::ranges::any_of(text, is_digit) &&
-         std::ranges::all_of(text, [&](char byte) { return is_digit(byte) || byte == ',' || byte == '.'; });
+         std::ranges::all_of(text, [](char byte) { return is_digit(byte) || byte == ',' || byte == '.'; });
 }
 
 bool groups_thousands(std::string_view number) {
@@ -65,8 +64,8 @@ void KeyEvidence::merge(const KeyEvidence& other) {
 
 KeyEvidence::Reading KeyEvidence::reading(const std::string& column) const {
   if (const TypePtr type = plain_.type({}); type->id() != arrow::Type::STRING) return {type};
-  if (const TypePtr type = grouped_.type({}); is_number_type(type)) return {type, ""};
-  if (const TypePtr type = decimal_comma_.type({}); is_number_type(type)) return {type, "."};
+  if (const TypePtr type = grouped_.type({}); is_number(*type)) return {type, ""};
+  if (const TypePtr type = decimal_comma_.type({}); is_number(*type)) return {type, "."};
   if (others_ > 0 && numbers_ >= others_ && marks_.size() <= most_marks) {
     throw Error("mixed-key", "the sort key `{}` is numbers but for `{}`", column, fmt::join(marks_, "`, `"))
         .hint("pass --null '{}' if that marks a missing value, or --type '{}=string' to sort it as text",
