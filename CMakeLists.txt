@@ -20,6 +20,8 @@ find_package(LibArchive REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(ZLIB REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc i18n)
+find_package(SQLite3 REQUIRED)
+find_package(CURL MODULE REQUIRED)
 find_package(GTest REQUIRED)
 find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
 
@@ -28,7 +30,8 @@ add_link_options(-Wl,--as-needed)
 include_directories(src)
 link_libraries(
   Arrow::arrow_shared Parquet::parquet_shared TBB::tbb hwy::hwy hwy::hwy_contrib simdjson::simdjson simdutf::simdutf fmt::fmt
-  LibXml2::LibXml2 LibArchive::LibArchive OpenSSL::Crypto ZLIB::ZLIB ICU::uc ICU::i18n ${PCRE2_LIBRARY})
+  LibXml2::LibXml2 LibArchive::LibArchive OpenSSL::Crypto ZLIB::ZLIB ICU::uc ICU::i18n ${PCRE2_LIBRARY}
+  SQLite3::SQLite3 CURL::libcurl)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/main.cpp$")

@@ -27,6 +27,10 @@ dependencies:
   - openssl=3
   - zlib=1.3
   - nlohmann_json=3.12
+  - libsqlite=3
+  - libcurl=8
+  - cpp-httplib=0.43
+  - tomlplusplus=3
   # Tests
   - gtest=1.18
   - minizip<4.2  # A later one overwrites gtest's files.
