@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "pipeline_expressions/function.h"
-#include "pipeline_expressions/timestamp.h"
+#include "pipeline_expressions/time_zones.h"
 
 namespace millrace::pipeline_expressions {
 namespace {
@@ -72,7 +72,7 @@ Json shift_timestamp(Arguments& call) {
 
 template <int direction>
 Json shift_now(Arguments& call) {
-  return formatted(shifted(Timestamp::now(), call.integer(0), unit_argument(call, 1), direction), call, 2);
+  return formatted(shifted(call.context().now(), call.integer(0), unit_argument(call, 1), direction), call, 2);
 }
 
 template <class Period>
@@ -102,6 +102,20 @@ Json format_date_time(Arguments& call) {
   return formatted(timestamp_argument(call), call, 1);
 }
 
+bool is_utc(std::string_view zone) { return equal_ignoring_case(zone, "UTC"); }
+
+Json convert_zone(Arguments& call, std::string_view from, std::string_view to, std::size_t format_index) {
+  const Timestamp given = timestamp_argument(call);
+  const TimeZone source = windows_time_zone(from);
+  if (given.is_utc && !is_utc(from)) throw call.wrong(0, fmt::format("a time in {}, with no Z or offset", from));
+  const Timestamp utc = from_wall_time(given, source);
+  return formatted(is_utc(to) ? utc : to_wall_time(utc, windows_time_zone(to)), call, format_index);
+}
+
+Json convert_from_utc(Arguments& call) { return convert_zone(call, "UTC", call.text(1), 2); }
+Json convert_to_utc(Arguments& call) { return convert_zone(call, call.text(1), "UTC", 2); }
+Json convert_time_zone(Arguments& call) { return convert_zone(call, call.text(1), call.text(2), 3); }
+
 Json ticks(Arguments& call) { return (timestamp_argument(call).time - Timestamp::first_day).count(); }
 
 }  // namespace
@@ -113,6 +127,9 @@ std::vector<Function> date_functions() {
       {"addMinutes(timestamp, minutes, format?)", add<minute>},
       {"addSeconds(timestamp, seconds, format?)", add<second>},
       {"addToTime(timestamp, count, unit, format?)", shift_timestamp<1>},
+      {"convertFromUtc(timestamp, zone, format?)", convert_from_utc},
+      {"convertTimeZone(timestamp, from, to, format?)", convert_time_zone},
+      {"convertToUtc(timestamp, zone, format?)", convert_to_utc},
       {"dayOfMonth(timestamp)", day_of_month},
       {"dayOfWeek(timestamp)", day_of_week},
       {"dayOfYear(timestamp)", day_of_year},
@@ -124,7 +141,7 @@ std::vector<Function> date_functions() {
       {"startOfMonth(timestamp, format?)", start_of_month},
       {"subtractFromTime(timestamp, count, unit, format?)", shift_timestamp<-1>},
       {"ticks(timestamp)", ticks},
-      {"utcNow(format?)", [](Arguments& call) { return formatted(Timestamp::now(), call, 0); }},
+      {"utcNow(format?)", [](Arguments& call) { return formatted(call.context().now(), call, 0); }},
   };
 }
 

@@ -10,6 +10,20 @@
 namespace millrace::pipeline_expressions {
 namespace {
 
+class JsonContext : public Context {
+ public:
+  explicit JsonContext(const Json& scopes) : scopes_(scopes) {}
+
+  const Json* find(std::string_view accessor, std::string_view name) const override {
+    const Json* scope = find_property(scopes_, accessor == "activity" ? "activities" : accessor);
+    return scope != nullptr && (accessor == "activity" || accessor == "variables") ? find_property(*scope, name)
+                                                                                   : scope;
+  }
+
+ private:
+  const Json& scopes_;
+};
+
 /// JSON text cannot give the binary type, so no real value is mistaken for a missing one.
 void refuse_missing(const Json& value) {
   if (value.is_binary()) {
@@ -18,7 +32,8 @@ void refuse_missing(const Json& value) {
     throw Error("missing-parameter", "{}", reason.substr(0, end_of_message))
         .hint("{}", reason.substr(end_of_message + 1));
   }
-  if (value.is_structured()) std::ranges::for_each(value, refuse_missing);
+  // Only parameters are ever missing, and no array holds those.
+  if (value.is_object()) std::ranges::for_each(value, refuse_missing);
 }
 
 Error nothing_to_select(const Node& selection, const Json& from, const Json& key) {
@@ -34,34 +49,36 @@ Error nothing_to_select(const Node& selection, const Json& from, const Json& key
   return Error("no-such-property", "`{}` has no property `{}`", owner, to_text(key)).suggest(to_text(key), names);
 }
 
-Json evaluate_unchecked(const Node& node, const Json& context);
+const Json& evaluate_unchecked(const Node& node, const Context& context, Json& storage);
 
-Json select(const Node& selection, const Json& context) {
-  const Json from = evaluate_unchecked(selection.children[0], context);
+const Json& select(const Node& selection, const Context& context, Json& storage) {
+  const Json& from = evaluate_unchecked(selection.children[0], context, storage);
   if (from.is_binary()) refuse_missing(from);
-  const Json key = evaluate_node(selection.children[1], context);
+  Json key_storage;
+  const Json& key = evaluate_node(selection.children[1], context, key_storage);
   if (from.is_array() && key.is_number_integer() && key.get<std::size_t>() < from.size()) {
     return from[key.get<std::size_t>()];
   }
   if (const Json* property = key.is_string() ? find_property(from, to_text(key)) : nullptr) return *property;
-  if (selection.optional && (from.is_null() || from.is_structured())) return nullptr;
+  if (selection.optional && (from.is_null() || from.is_structured())) return storage = nullptr;
   throw nothing_to_select(selection, from, key).at(selection.children[1].span);
 }
 
 /// The result may hold missing values, which is no fault while a selection passes over them.
-Json evaluate_unchecked(const Node& node, const Json& context) {
+const Json& evaluate_unchecked(const Node& node, const Context& context, Json& storage) {
   if (node.kind == Node::Kind::literal) return node.value;
-  if (node.kind == Node::Kind::selection) return select(node, context);
+  if (node.kind == Node::Kind::selection) return select(node, context, storage);
   if (node.kind == Node::Kind::call) {
     Arguments arguments(node, context);
-    return node.function->body(arguments);
+    if (node.function->lend != nullptr) return node.function->lend(arguments);
+    return storage = node.function->body(arguments);
   }
   std::string text;
   for (const Node& part : node.children) {
-    text += to_text(evaluate_node(part, context));
+    text += to_text(evaluate_node(part, context, storage));
     check_text_size(text.size());
   }
-  return text;
+  return storage = std::move(text);
 }
 
 bool is_wrapped_expression(const Json& json) {
@@ -71,9 +88,9 @@ bool is_wrapped_expression(const Json& json) {
 
 }  // namespace
 
-Json evaluate_node(const Node& node, const Json& context) {
+const Json& evaluate_node(const Node& node, const Context& context, Json& storage) {
   try {
-    Json value = evaluate_unchecked(node, context);
+    const Json& value = evaluate_unchecked(node, context, storage);
     refuse_missing(value);
     return value;
   } catch (Error& error) {
@@ -82,12 +99,13 @@ Json evaluate_node(const Node& node, const Json& context) {
   }
 }
 
-Json evaluate_string(std::string_view text, const Json& context) {
+Json evaluate_string(std::string_view text, const Context& context) {
   if (text.find('@') == std::string_view::npos || text == "@") return text;
-  return evaluate_node(parse(text), context);
+  Json storage;
+  return evaluate_node(parse(text), context, storage);
 }
 
-Json evaluate(const Json& tree, const Json& context) {
+Json evaluate(const Json& tree, const Context& context) {
   if (tree.is_string()) return evaluate_string(tree.get_ref<const std::string&>(), context);
   if (is_wrapped_expression(tree)) return evaluate(tree.at("value"), context);
   Json result = tree;
@@ -96,6 +114,9 @@ Json evaluate(const Json& tree, const Json& context) {
   }
   return result;
 }
+
+Json evaluate_string(std::string_view text, const Json& context) { return evaluate_string(text, JsonContext(context)); }
+Json evaluate(const Json& tree, const Json& context) { return evaluate(tree, JsonContext(context)); }
 
 Json missing_value(const std::string& message, const std::string& hint) {
   const std::string reason = message + '\0' + hint;

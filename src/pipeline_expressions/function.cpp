@@ -11,7 +11,7 @@
 namespace millrace::pipeline_expressions {
 namespace {
 
-constexpr std::array not_implemented = {"convertfromutc", "converttimezone", "converttoutc", "xml", "xpath"};
+constexpr std::array not_implemented = {"xml", "xpath"};
 
 std::map<std::string, Function> functions_by_lower_case_name() {
   std::map<std::string, Function> functions;
@@ -24,10 +24,12 @@ std::map<std::string, Function> functions_by_lower_case_name() {
 
 }  // namespace
 
+std::string_view Arguments::function_name() const { return call_.function->name(); }
+
 const Json& Arguments::value(std::size_t index) {
-  std::optional<Json>& value = values_.at(index);
-  if (!value) value.emplace(evaluate_node(call_.children[index], context_));
-  return *value;
+  Value& value = values_.at(index);
+  if (value.found == nullptr) value.found = &evaluate_node(call_.children[index], context_, value.storage);
+  return *value.found;
 }
 
 const std::string& Arguments::text(std::size_t index) {
@@ -63,7 +65,7 @@ const Json::array_t& Arguments::array(std::size_t index) {
 }
 
 Error Arguments::wrong(std::size_t index, std::string_view wanted) {
-  return Error("wrong-arguments", "`{}` needs {} here, not {}", call_.function->name(), wanted, describe(value(index)))
+  return Error("wrong-arguments", "`{}` needs {} here, not {}", function_name(), wanted, describe(value(index)))
       .at(call_.children[index].span);
 }
 

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/diagnostic.h"
 #include "base/json.h"
+#include "pipeline_expressions/context.h"
 #include "pipeline_expressions/syntax.h"
 
 namespace millrace::pipeline_expressions {
@@ -16,10 +15,11 @@ namespace millrace::pipeline_expressions {
 /// A call's arguments, each evaluated when first asked for. The typed getters fail on another type.
 class Arguments {
  public:
-  Arguments(const Node& call, const Json& context) : call_(call), context_(context), values_(call.children.size()) {}
+  Arguments(const Node& call, const Context& context) : call_(call), context_(context), values_(call.children.size()) {}
 
   std::size_t size() const { return values_.size(); }
-  const Json& context() const { return context_; }
+  const Context& context() const { return context_; }
+  std::string_view function_name() const;
 
   const Json& value(std::size_t index);
   const std::string& text(std::size_t index);
@@ -33,15 +33,22 @@ class Arguments {
   Error wrong(std::size_t index, std::string_view wanted);
 
  private:
+  struct Value {
+    const Json* found = nullptr;
+    Json storage;
+  };
+
   const Node& call_;
-  const Json& context_;
-  std::vector<std::optional<Json>> values_;
+  const Context& context_;
+  std::vector<Value> values_;
 };
 
 struct Function {
   /// `name(required, optional?)` or `name(first, ...)`.
   std::string_view signature;
-  Json (*body)(Arguments&);
+  Json (*body)(Arguments&) = nullptr;
+  /// In place of a body, for a value of the context.
+  const Json& (*lend)(Arguments&) = nullptr;
 
   std::string_view name() const { return signature.substr(0, signature.find('(')); }
   bool accepts(std::size_t argument_count) const;
@@ -58,7 +65,8 @@ std::vector<Function> logical_functions();
 std::vector<Function> math_functions();
 std::vector<Function> string_functions();
 
-Json evaluate_node(const Node& node, const Json& context);
+/// The result lies in the node, in the context or in `storage`.
+const Json& evaluate_node(const Node& node, const Context& context, Json& storage);
 
 /// Fails past the limit on a value's size, which nested calls could otherwise double again and again.
 void check_text_size(std::size_t bytes);
