@@ -50,4 +50,9 @@ Dataset resolve_dataset(const Factory& factory, const StreamDefinition& stream, 
   return dataset;
 }
 
+Dataset resolve_dataset(const Factory& factory, const Reference& reference) {
+  GivenParameters none;
+  return resolve_dataset(factory, {.dataset = Reference{reference.name}}, reference.parameters, none);
+}
+
 }  // namespace millrace

@@ -37,4 +37,7 @@ struct Dataset {
 Dataset resolve_dataset(const Factory& factory, const StreamDefinition& stream, const Json& from_activity,
                         GivenParameters& given);
 
+/// The dataset that an activity refers to. The reference's parameters have been evaluated.
+Dataset resolve_dataset(const Factory& factory, const Reference& reference);
+
 }  // namespace millrace

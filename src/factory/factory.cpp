@@ -32,21 +32,10 @@ constexpr auto kind_names = std::to_array<KindNames>({{"dataflow", "data flow"},
                                                       {"dataset", "dataset"},
                                                       {"linkedService", "linked service"},
                                                       {"pipeline", "pipeline"},
+                                                      {"trigger", "trigger"},
                                                       {"factory", "factory"}});
 
 const KindNames& names_of(ResourceKind kind) { return kind_names.at(static_cast<std::size_t>(kind)); }
-
-std::string read_definition_text(const std::string& file) {
-  if (find_file(file).size > limits::value_bytes) {
-    throw Error("limit", "the definition is over {} MiB", limits::value_bytes >> 20);
-  }
-  const std::ifstream stream(file, std::ios::binary);
-  if (!stream) throw file_error("read the file", file);
-  std::string text = (std::ostringstream() << stream.rdbuf()).str();
-  // Windows PowerShell saves UTF-16. The JSON parser itself skips the mark of UTF-8.
-  if (!text.starts_with("\xFF\xFE") && !text.starts_with("\xFE\xFF")) return text;
-  return pipeline_expressions::to_utf8({text.data(), static_cast<std::int32_t>(text.size()), "UTF-16"});
-}
 
 /// Fills in what it can before it fails.
 void read_resource(ResourceKind kind, Resource& resource) {
@@ -59,6 +48,18 @@ void read_resource(ResourceKind kind, Resource& resource) {
 }
 
 }  // namespace
+
+std::string read_definition_text(const std::string& file) {
+  if (find_file(file).size > limits::value_bytes) {
+    throw Error("limit", "the definition is over {} MiB", limits::value_bytes >> 20);
+  }
+  const std::ifstream stream(file, std::ios::binary);
+  if (!stream) throw file_error("read the file", file);
+  std::string text = (std::ostringstream() << stream.rdbuf()).str();
+  // Windows PowerShell saves UTF-16. The JSON parser itself skips the mark of UTF-8.
+  if (!text.starts_with("\xFF\xFE") && !text.starts_with("\xFE\xFF")) return text;
+  return pipeline_expressions::to_utf8({text.data(), static_cast<std::int32_t>(text.size()), "UTF-16"});
+}
 
 std::string Resource::type() const { return text_property(properties, "type"); }
 
@@ -73,6 +74,7 @@ Factory::Factory(fs::path folder) : folder_(std::move(folder)) {
 }
 
 const Factory::Entries& Factory::entries(ResourceKind kind) const {
+  const std::scoped_lock lock(loading_);
   if (const auto found = loaded_.find(kind); found != loaded_.end()) return found->second;
   const fs::path folder = folder_ / names_of(kind).folder;
   Entries entries;
@@ -143,7 +145,12 @@ Json Factory::global_parameters() const {
                               : value;
     }
   }
+  values.update(given_global_parameters_);
   return values;
+}
+
+void Factory::set_global_parameter(const std::string& name, Json value) {
+  given_global_parameters_[name] = std::move(value);
 }
 
 }  // namespace millrace

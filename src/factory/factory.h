@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,7 +14,10 @@
 
 namespace millrace {
 
-enum class ResourceKind : std::uint8_t { data_flow, dataset, linked_service, pipeline, factory };
+enum class ResourceKind : std::uint8_t { data_flow, dataset, linked_service, pipeline, trigger, factory };
+
+/// A file that people write, as UTF-8.
+std::string read_definition_text(const std::string& file);
 
 /// One definition file.
 struct Resource {
@@ -26,7 +30,7 @@ struct Resource {
 };
 
 /// A folder in Data Factory's Git layout. Each kind is read when first asked for, and a file that cannot be read fails
-/// only those who need it. Not for sharing between threads.
+/// only those who need it. Threads may share a const one.
 class Factory {
  public:
   /// Fails if `folder` is not a factory.
@@ -45,6 +49,8 @@ class Factory {
 
   /// An object of name and value.
   Json global_parameters() const;
+  /// In place of what the files say.
+  void set_global_parameter(const std::string& name, Json value);
 
  private:
   struct Entry {
@@ -57,6 +63,8 @@ class Factory {
   const Entries& entries(ResourceKind kind) const;
 
   std::filesystem::path folder_;
+  Json given_global_parameters_ = Json::object();
+  mutable std::mutex loading_;
   mutable std::map<ResourceKind, Entries> loaded_;
 };
 

@@ -96,7 +96,7 @@ TEST_F(StandIns, OnlyFoldersCanBeBound) {
   EXPECT_EQ(root_of({"lake"}, {"LAKE=file:///my%20files"}), "/my files/raw");
   EXPECT_EQ(root_of({"blob"}, {"blob=local"}), scratch.path("data/blob/raw"));
   EXPECT_EQ(failure_of([&] { root_of({"lake"}, {"lake=abfss://user:secret@example.invalid"}); }).message,
-            "binding `lake` to a `abfss` address is not supported yet");
+            "a binding to a `abfss` address is not supported yet");
   EXPECT_EQ(failure_of([&] { root_of({"lake"}, {"lakes=x"}); }).hint, "did you mean `lake`?");
   EXPECT_EQ(failure_of([&] { root_of({"sql"}); }).code, "not-supported");
   EXPECT_EQ(failure_of([&] { root_of({"lake"}, {}, "../other"); }).code, "path-outside-store");

@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
 
+#include <deque>
+
 #include "factory/connections.h"
 #include "pipeline_expressions/syntax.h"
 #include "support/failure_of.h"
@@ -18,7 +20,7 @@ class PublishedFactories : public ::testing::Test {
     ASSERT_FALSE(factories.empty());
   }
 
-  std::vector<Factory> factories;
+  std::deque<Factory> factories;
 };
 
 TEST_F(PublishedFactories, EveryDatasetHasAStandInOrSaysWhatItNeeds) {
