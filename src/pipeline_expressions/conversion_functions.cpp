@@ -1,27 +1,24 @@
 #include <arrow/util/base64.h>
 #include <arrow/util/uri.h>
-#include <simdutf.h>
 
 #include "base/text.h"
 #include "pipeline_expressions/function.h"
 #include "pipeline_expressions/utf16.h"
 #include "pipeline_expressions/value.h"
+#include "pipeline_expressions/xml_values.h"
 
 namespace millrace::pipeline_expressions {
 namespace {
 
 std::string from_base64(Arguments& call, std::string_view text) {
-  std::string bytes(text.size(), '\0');
-  const simdutf::result decoded = simdutf::base64_to_binary(text.data(), text.size(), bytes.data());
-  if (decoded.error != simdutf::SUCCESS) throw call.wrong(0, "Base64 text");
-  bytes.resize(decoded.count);
-  return bytes;
+  if (auto bytes = decode_base64(text)) return *std::move(bytes);
+  throw call.wrong(0, "Base64 text");
 }
 
-/// The first argument's bytes, whether it is a string or a binary value.
+/// The first argument's bytes, or those of its text.
 std::string plain_bytes(Arguments& call) {
-  const Json* content = find_property(call.value(0), "$content");
-  return content != nullptr ? from_base64(call, to_text(*content)) : call.text(0);
+  auto bytes = content_bytes(call.value(0));
+  return bytes ? *std::move(bytes) : to_text(call.value(0));
 }
 
 std::string base64_bytes(Arguments& call) { return from_base64(call, call.text(0)); }
@@ -49,12 +46,13 @@ Json base64(Arguments& call) {
 
 template <std::string (*bytes)(Arguments&)>
 Json as_binary(Arguments& call) {
-  return {{"$content-type", "application/octet-stream"}, {"$content", arrow::util::base64_encode(bytes(call))}};
+  return content_value("application/octet-stream", bytes(call));
 }
 
 Json percent_encoded(Arguments& call) {
-  check_text_size(call.text(0).size());
-  return arrow::util::UriEscape(call.text(0));
+  const std::string bytes = plain_bytes(call);
+  check_text_size(bytes.size());
+  return arrow::util::UriEscape(bytes);
 }
 
 Json to_boolean(Arguments& call) {
@@ -96,7 +94,18 @@ Json create_array(Arguments& call) {
 
 Json json(Arguments& call) {
   if (call.value(0).is_null()) return Json::object();
-  return call.value(0).is_string() ? parse_json(call.text(0)) : call.value(0);
+  if (is_xml_value(call.value(0))) return xml_to_json(plain_bytes(call));
+  return call.value(0).is_string() || content_bytes(call.value(0)) ? parse_json(plain_bytes(call)) : call.value(0);
+}
+
+Json xml(Arguments& call) {
+  if (!call.value(0).is_string() && !call.value(0).is_object()) throw call.wrong(0, "XML text or an object");
+  return xml_value_of(call.value(0));
+}
+
+Json xpath(Arguments& call) {
+  if (!is_xml_value(call.value(0))) throw call.wrong(0, "the result of xml()");
+  return evaluate_xpath(plain_bytes(call), call.text(1));
 }
 
 }  // namespace
@@ -126,6 +135,8 @@ std::vector<Function> conversion_functions() {
       {"uriComponent(text)", percent_encoded},
       {"uriComponentToBinary(text)", as_binary<percent_bytes>},
       {"uriComponentToString(text)", as_text<percent_bytes>},
+      {"xml(value)", xml},
+      {"xpath(document, path)", xpath},
   };
 }
 

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "base/text.h"
+#include "pipeline_expressions/date_format.h"
 #include "pipeline_expressions/function.h"
 #include "pipeline_expressions/time_zones.h"
 
@@ -96,10 +97,7 @@ Json day_of_year(Arguments& call) {
 }
 
 Json format_date_time(Arguments& call) {
-  if (!equal_ignoring_case(call.text_or(2, "en-US"), "en-US")) {
-    throw Error("not-supported", "dates in the locale `{}` are not supported yet", call.text(2));
-  }
-  return formatted(timestamp_argument(call), call, 1);
+  return DateFormat(call.text_or(1, "o"), culture_named(call.text_or(2, ""))).print(timestamp_argument(call));
 }
 
 bool is_utc(std::string_view zone) { return equal_ignoring_case(zone, "UTC"); }

@@ -1,7 +1,6 @@
 #include "pipeline_expressions/function.h"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "base/limits.h"
@@ -10,8 +9,6 @@
 
 namespace millrace::pipeline_expressions {
 namespace {
-
-constexpr std::array not_implemented = {"xml", "xpath"};
 
 std::map<std::string, Function> functions_by_lower_case_name() {
   std::map<std::string, Function> functions;
@@ -80,9 +77,6 @@ const Function& function_named(const Span& name) {
   static const std::map<std::string, Function> functions = functions_by_lower_case_name();
   const std::string key = ascii_lower(name.text());
   if (const auto found = functions.find(key); found != functions.end()) return found->second;
-  if (std::ranges::find(not_implemented, key) != not_implemented.end()) {
-    throw Error("not-supported", "the function `{}` is not supported yet", name.text()).at(name);
-  }
   std::vector<std::string> names;
   names.reserve(functions.size());
   for (const auto& [lower, function] : functions) names.emplace_back(function.name());

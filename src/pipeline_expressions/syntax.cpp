@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "pipeline_expressions/function.h"
 #include "pipeline_expressions/value.h"
-
 #include "types/number_text.h"
 
 namespace millrace::pipeline_expressions {
@@ -123,8 +122,12 @@ class Parser {
     const std::size_t begin = at_;
     take('-');
     take_while(is_digit);
-    if (take('.')) {
-      take_while(is_digit);
+    const bool has_point = take('.');
+    take_while(is_digit);
+    const bool has_exponent = take('e') || take('E');
+    if (has_exponent && !take('-')) take('+');
+    take_while(is_digit);
+    if (has_point || has_exponent) {
       if (const auto number = parse_float(span_from(begin).text())) return literal(*number, begin);
     } else if (const auto number = parse_integer(span_from(begin).text())) {
       return literal(*number, begin);

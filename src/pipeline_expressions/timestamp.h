@@ -9,6 +9,7 @@
 namespace millrace::pipeline_expressions {
 
 using Ticks = std::chrono::duration<std::int64_t, std::ratio<1, 10'000'000>>;
+constexpr std::size_t tick_digits = 7;
 
 /// A .NET `DateTime`.
 struct Timestamp {
@@ -25,7 +26,7 @@ struct Timestamp {
   std::chrono::year_month_day date() const { return day(); }
 };
 
-/// ISO 8601, `yyyy/MM/dd` or `MM/dd/yyyy`, with or without a time. An offset is converted to UTC.
+/// ISO 8601, `MM/dd/yyyy` or a date with its month's name, with or without a time. An offset is converted to UTC.
 std::optional<Timestamp> parse_timestamp(std::string_view text);
 
 /// By a standard or custom .NET format, in the en-US culture.

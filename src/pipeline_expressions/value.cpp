@@ -1,5 +1,8 @@
 #include "pipeline_expressions/value.h"
 
+#include <arrow/util/base64.h>
+#include <simdutf.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
@@ -7,6 +10,7 @@
 #include "base/diagnostic.h"
 #include "base/limits.h"
 #include "base/text.h"
+#include "pipeline_expressions/utf16.h"
 
 namespace millrace::pipeline_expressions {
 namespace {
@@ -38,8 +42,30 @@ std::string to_text(const Json& value) {
   if (value.is_string()) return value;
   if (value.is_null()) return {};
   if (value.is_boolean()) return value.get<bool>() ? "True" : "False";
-  if (value.is_number_float()) return fmt::format("{}", value.get<double>());
+  if (value.is_number_float()) {
+    std::string text = fmt::format("{}", value.get<double>());
+    std::ranges::replace(text, 'e', 'E');
+    return text;
+  }
+  if (const auto bytes = content_bytes(value)) return to_utf8(to_utf16(*bytes));
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+Json content_value(std::string_view type, std::string_view bytes) {
+  return {{"$content-type", type}, {"$content", arrow::util::base64_encode(bytes)}};
+}
+
+std::optional<std::string> content_bytes(const Json& value) {
+  if (value.size() != 2 || !value.contains("$content-type") || !value.contains("$content")) return std::nullopt;
+  return decode_base64(to_text(value["$content"]));
+}
+
+std::optional<std::string> decode_base64(std::string_view text) {
+  std::string bytes(text.size(), '\0');
+  const simdutf::result decoded = simdutf::base64_to_binary(text.data(), text.size(), bytes.data());
+  if (decoded.error != simdutf::SUCCESS) return std::nullopt;
+  bytes.resize(decoded.count);
+  return bytes;
 }
 
 std::string describe(const Json& value) {

@@ -11,6 +11,13 @@ namespace millrace::pipeline_expressions {
 /// As `string()` and interpolation write it.
 std::string to_text(const Json& value);
 
+/// A binary or XML value: `{"$content-type": ..., "$content": BASE64}`.
+Json content_value(std::string_view type, std::string_view bytes);
+/// Nothing for any other value.
+std::optional<std::string> content_bytes(const Json& value);
+/// Nothing if `text` is not Base64.
+std::optional<std::string> decode_base64(std::string_view text);
+
 /// `the string 'abc'`, for messages.
 std::string describe(const Json& value);
 

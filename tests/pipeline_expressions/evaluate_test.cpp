@@ -4,6 +4,8 @@
 
 #include <fstream>
 
+#include "base/text.h"
+#include "pipeline_expressions/time_zones.h"
 #include "support/failure_of.h"
 
 namespace millrace::pipeline_expressions {
@@ -60,9 +62,76 @@ TEST(PipelineExpressions, Dates) {
                   R"("Mon Mar 5 18, 1 P 13:07:09.12")"},
                  {"@formatDateTime('2018-03-05T00:00:09Z', 's.FFFK ''day'' \\d YYYY')", R"("9Z day d YYYY")"},
                  {"@formatDateTime('2018-03-05', '%d')", R"("5")"},
-                 {"@ticks('1970-01-01T00:00:00.00000019Z')", "621355968000000001"},
+                 {"@ticks('1970-01-01T00:00:00.00000019Z')", "621355968000000002"},
                  {"@dayOfWeek('2018-03-04')", "0"},
                  {"@less(getPastTime(1, 'Hour'), utcNow())", "true"}});
+}
+
+TEST(PipelineExpressions, DatesAsPeopleWriteThem) {
+  for (const std::string text :
+       {"March 5, 2018 1 PM", "Monday, March 5, 2018 13:00", "5-Mar-18 13:00:00", "3/5/18 1:00 pm", "2018.3.5 13:00",
+        "Mon, 05 Mar 2018 13:00:00 GMT", "2018-03-05T14:00+0100"}) {
+    EXPECT_EQ(value_of("@formatDateTime('" + text + "', 's')"), "2018-03-05T13:00:00") << text;
+  }
+  expect_values({{"@formatDateTime('2018-03', 'd')", R"("3/1/2018")"},
+                 {"@formatDateTime('01/31/2016', 'dddd MMMM d', 'fr-fr')", R"("dimanche janvier 31")"},
+                 {"@formatDateTime('2016-01-31', 'D', 'de-DE')", R"("Sonntag, 31. Januar 2016")"},
+                 {"@formatDateTime('2016-01-31', 'dd/MM', 'de-DE')", R"("31.01")"},
+                 {"@formatDateTime('2016-01-31', 'd', 'en-GB')", R"("31/01/2016")"}});
+  expect_failures("wrong-arguments", {"@ticks('20180305')", "@ticks('13/13/2018')", "@ticks('')", "@ticks('2018')"});
+}
+
+TEST(PipelineExpressions, TimeZones) {
+  expect_values(
+      {{"@convertFromUtc('2024-07-01T12:00:00Z', 'GMT Standard Time')", R"("2024-07-01T13:00:00.0000000")"},
+       {"@convertFromUtc('2024-01-01', 'w europe standard time', 'HH:mm')", R"("01:00")"},
+       {"@convertTimeZone('2024-01-01 09:00', 'Tokyo Standard Time', 'UTC')", R"("2024-01-01T00:00:00.0000000Z")"},
+       {"@convertTimeZone('2024-01-01 09:00', 'Tokyo Standard Time', 'India Standard Time', 't')", R"("5:30 AM")"},
+       {"@convertToUtc('2024-11-03T01:30:00', 'Pacific Standard Time', 'HH:mm')", R"("09:30")"}});
+  expect_failures("skipped-time", {"@convertToUtc('2024-03-10T02:30:00', 'Pacific Standard Time')"});
+  expect_failures("wrong-arguments", {"@convertToUtc('2024-03-10T02:30:00Z', 'Tokyo Standard Time')"});
+  EXPECT_EQ(failure_of([] { value_of("@convertFromUtc(utcNow(), 'Asia/Tokyo')"); }).hint,
+            "write `Tokyo Standard Time`");
+}
+
+TEST(PipelineExpressions, EveryWindowsZoneIsKnown) {
+  std::ifstream table("../shared/expressions/windows_time_zones.tsv");
+  if (!table) GTEST_SKIP() << "../shared/expressions is not there";
+  std::string line;
+  for (std::getline(table, line); std::getline(table, line);) {
+    const std::vector<std::string> names = split_text(line, '\t');
+    for (const std::int64_t seconds : {1'704'067'200, 1'719'792'000}) {
+      EXPECT_EQ(windows_time_zone(ascii_lower(names[0])).offset_at(seconds),
+                TimeZone::named(names[1]).offset_at(seconds))
+          << line;
+    }
+  }
+}
+
+TEST(PipelineExpressions, Xml) {
+  const std::string shop = R"(xml('<?xml version="1.0"?> <s xmlns:n="u"><i k="a">1</i><i>2</i><n:e/></s>'))";
+  expect_values({{"@xml('<a/>')", R"({"$content-type": "application/xml;charset=utf-8", "$content": "PGEvPg=="})"},
+                 {"@json(" + shop + ")", R"({"?xml": {"@version": "1.0"},
+                     "s": {"@xmlns:n": "u", "i": [{"@k": "a", "#text": "1"}, "2"], "n:e": null}})"},
+                 {"@xpath(" + shop + ", 'sum(/s/i)')", "3"},
+                 {"@xpath(" + shop + ", 'string(//@k)')", R"("a")"},
+                 {"@xpath(" + shop + ", '//i/text()')", R"(["1", "2"])"},
+                 {"@xpath(" + shop + ", '/none')", "[]"},
+                 {"@string(xpath(" + shop + ", '/s/*')[2])", R"("<n:e xmlns:n=\"u\"/>")"},
+                 {R"(@string(xml(json('{"p": {"@id": 1, "n": ["a&b", true], "e": null}}'))))",
+                  R"("<p id=\"1\"><n>a&amp;b</n><n>true</n><e /></p>")"},
+                 {"@string(binary('é'))", R"("é")"}});
+  expect_failures("bad-xml", {"@xml('<a>')", "@xml('')", R"(@xml(json('{"a": 1, "b": 2}')))",
+                              R"(@xml(json('{"a b": 1}')))", R"(@xml('<!DOCTYPE a [<!ENTITY e "x">]><a>&e;</a>'))"});
+  expect_failures("bad-xpath", {"@xpath(xml('<a/>'), '/a[')"});
+}
+
+TEST(PipelineExpressions, TheContextGivesTheTime) {
+  struct Fixed : Context {
+    const Json* find(std::string_view /*accessor*/, std::string_view /*name*/) const override { return nullptr; }
+    Timestamp now() const override { return *parse_timestamp("2024-03-01T00:00:00Z"); }
+  };
+  EXPECT_EQ(evaluate_string("@{utcNow('d')} @{getPastTime(1, 'Day', 'd')}", Fixed()), "3/1/2024 2/29/2024");
 }
 
 TEST(PipelineExpressions, Mistakes) {
@@ -74,7 +143,7 @@ TEST(PipelineExpressions, Mistakes) {
                                "@addDays('9999-12-31', 1)", "@addDays('2000-01-01', 9223372036854775807)"});
   expect_failures("bad-format", {"@utcNow('h')", "@utcNow('ffffffff')"});
   expect_failures("no-such-item", {"@dataset().list[2]", "@dataset().list[-1]"});
-  expect_failures("not-supported", {"@xml('<a/>')"});
+
   EXPECT_EQ(failure_of([] { value_of("@toUper('a')"); }).hint, "did you mean `toUpper`?");
   const Diagnostic misspelt = failure_of([] { value_of("in/@{dataset().Shops}"); });
   EXPECT_EQ(misspelt.hint, "did you mean `Shop`?");
@@ -115,7 +184,6 @@ TEST(PipelineExpressions, AgreeWithThePublishedExamples) {
       Json value;
       const Diagnostic failure =
           failure_of([&] { value = evaluate(example["expr"], example.value("context", Json())); });
-      if (failure.code == "not-supported") continue;
       EXPECT_EQ(failure.code != "no failure", example.contains("error")) << line << failure.to_text();
       EXPECT_EQ(value, example.value("json", Json())) << line;
     }
