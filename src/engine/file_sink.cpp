@@ -13,18 +13,8 @@ namespace {
 
 using Split = Sink::Split;
 
-std::string join_path(std::string_view folder, std::string_view name) {
-  return folder.empty() ? std::string(name) : fmt::format("{}/{}", folder, name);
-}
-
 std::string locate(const Sink& sink, const std::string& path) {
   return sink.root.empty() ? path : Folder(sink.root).resolve(path);
-}
-
-std::shared_ptr<arrow::Schema> schema_of(const Sink& sink) {
-  arrow::FieldVector fields;
-  for (const Field& column : sink.columns) fields.push_back(column.to_arrow());
-  return arrow::schema(fields);
 }
 
 /// Sends each row to one of many files.
@@ -183,6 +173,12 @@ class StretchSink : public RowStore {
 };
 
 }  // namespace
+
+std::shared_ptr<arrow::Schema> schema_of(const Sink& sink) {
+  arrow::FieldVector fields;
+  for (const Field& column : sink.columns) fields.push_back(column.to_arrow());
+  return arrow::schema(fields);
+}
 
 std::string escape_path_segment(std::string_view text) {
   std::string escaped;

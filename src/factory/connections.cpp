@@ -23,13 +23,13 @@ std::string environment_variable(const std::string& name, std::string_view purpo
   throw Error("missing-secret", "the environment variable {} is not set", name).hint("set it to {}", purpose);
 }
 
-/// `api-key` is read from MILLRACE_SECRET_API_KEY.
-std::string default_variable_of(std::string secret) {
-  for (char& symbol : secret) {
+/// `api-key` becomes `API_KEY`.
+std::string variable_spelling(std::string name) {
+  for (char& symbol : name) {
     const auto byte = static_cast<unsigned char>(symbol);
     symbol = std::isalnum(byte) != 0 ? static_cast<char>(std::toupper(byte)) : '_';
   }
-  return "MILLRACE_SECRET_" + secret;
+  return name;
 }
 
 void require_file_store(const Resource& service) {
@@ -126,7 +126,7 @@ fs::path Connections::bound_path(const Bindings::Target& target) const {
 
 Route Connections::route_to(const Bindings::Target& target, const std::string& rest) const {
   const std::string text = expanded(target.text);
-  if (!is_web_address(text)) return {.replies = bound_path(target)};
+  if (!is_web_address(text)) return {.replies = bound_path(target), .path = rest};
   // A query in the target, such as a key, joins that of the request.
   std::string url = normalize_url(text);
   const std::string query = url.substr(std::min(url.find('?'), url.size()));
@@ -134,7 +134,7 @@ Route Connections::route_to(const Bindings::Target& target, const std::string& r
   if (url.ends_with('/') && rest.starts_with('/')) url.pop_back();
   url += rest;
   if (!query.empty()) url += (url.find('?') == std::string::npos ? "?" : "&") + query.substr(1);
-  return {.url = url};
+  return {.url = normalize_url(url)};
 }
 
 std::optional<Route> Connections::route(const std::string& url) const {
@@ -161,9 +161,17 @@ bool Connections::is_bound_target(const std::string& url) const {
 std::string Connections::vault_secret(const std::string& vault, const std::string& name) const {
   auto found = bound_.secrets.find(ascii_lower(vault + "/" + name));
   if (found == bound_.secrets.end()) found = bound_.secrets.find(ascii_lower(name));
-  std::string value =
-      environment_variable(found == bound_.secrets.end() ? default_variable_of(name) : found->second.text,
-                           fmt::format("the secret `{}` of the Key Vault `{}`", name, vault));
+  std::string value = environment_variable(
+      found == bound_.secrets.end() ? "MILLRACE_SECRET_" + variable_spelling(name) : found->second.text,
+      fmt::format("the secret `{}` of the Key Vault `{}`", name, vault));
+  secrets_.add(value);
+  return value;
+}
+
+std::string Connections::token_for(const std::string& resource) const {
+  std::string name = resource.substr(is_web_address(resource) ? resource.find("//") + 2 : 0);
+  if (name.ends_with('/')) name.pop_back();
+  std::string value = environment_variable("MILLRACE_TOKEN_" + variable_spelling(name), "a token for " + resource);
   secrets_.add(value);
   return value;
 }

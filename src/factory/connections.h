@@ -16,10 +16,11 @@
 
 namespace millrace {
 
-/// Where a request for some address goes. One of the two is set.
+/// Where a request for some address goes.
 struct Route {
   std::string url;
-  std::filesystem::path replies;
+  std::filesystem::path replies;  ///< In place of an address.
+  std::string path;               ///< What to look up there.
 };
 
 /// Decides what stands for each linked service, address and secret. Nothing that is not bound is contacted.
@@ -55,6 +56,8 @@ class Connections {
 
   /// A Key Vault secret, from the environment. Fails, naming the variable, if that is not set.
   std::string vault_secret(const std::string& vault, const std::string& name) const;
+  /// A bearer token for an Azure resource, from the environment likewise.
+  std::string token_for(const std::string& resource) const;
   /// The text of a string, a `SecureString` or an `AzureKeyVaultSecret`, which is kept secret from now on.
   std::string secret(const Json& value) const;
 

@@ -1,5 +1,6 @@
 #include "factory/json_access.h"
 
+#include "base/text.h"
 #include "pipeline_expressions/evaluate.h"
 #include "pipeline_expressions/value.h"
 
@@ -13,6 +14,20 @@ const Json& property(const Json& object, std::string_view name) {
 
 std::string text_property(const Json& object, std::string_view name) {
   return pipeline_expressions::to_text(property(object, name));
+}
+
+bool flag_property(const Json& object, std::string_view name, bool fallback) {
+  const std::string text = ascii_lower(text_property(object, name));
+  if (text.empty()) return fallback;
+  if (text == "true" || text == "false") return text == "true";
+  throw Error("bad-option", "`{}` is true or false, not `{}`", name, abbreviated(text));
+}
+
+std::int64_t integer_property(const Json& object, std::string_view name, std::int64_t fallback) {
+  const std::string text = text_property(object, name);
+  if (text.empty()) return fallback;
+  if (const auto number = pipeline_expressions::parse_integer(text)) return *number;
+  throw Error("bad-option", "`{}` is a whole number, not `{}`", name, abbreviated(text));
 }
 
 const Json::object_t& object_property(const Json& object, std::string_view name) {

@@ -11,6 +11,9 @@ namespace millrace {
 
 const Json& property(const Json& object, std::string_view name);
 std::string text_property(const Json& object, std::string_view name);
+/// These also take text such as `"true"` and `"15"`, and fail on anything else.
+bool flag_property(const Json& object, std::string_view name, bool fallback);
+std::int64_t integer_property(const Json& object, std::string_view name, std::int64_t fallback);
 const Json::object_t& object_property(const Json& object, std::string_view name);
 const Json::array_t& array_property(const Json& object, std::string_view name);
 

@@ -63,9 +63,6 @@ struct Source {
   }
 };
 
-/// Such as the `__MACOSX/._a.csv` that macOS puts beside each file.
-bool is_hidden(std::string_view path) { return path.substr(path.rfind('/') + 1).starts_with('.'); }
-
 }  // namespace
 
 void read_archive(const StoredFile& file, const std::function<void(std::string name)>& begin_entry,
@@ -95,7 +92,7 @@ void read_archive(const StoredFile& file, const std::function<void(std::string n
     if (result != ARCHIVE_WARN) checked_result(result);
     const char* path = archive_entry_pathname(entry);
     std::string name = path != nullptr ? path : "unnamed";
-    if (archive_entry_filetype(entry) != AE_IFREG || is_hidden(name)) continue;
+    if (archive_entry_filetype(entry) != AE_IFREG) continue;
     begin_entry(std::move(name));
     if (!content) continue;
     while (const std::size_t count = checked_result(archive_read_data(handle, piece.data(), piece.size()))) {
@@ -104,7 +101,7 @@ void read_archive(const StoredFile& file, const std::function<void(std::string n
   }
 }
 
-struct ZipWriter::State {
+struct ArchiveWriter::State {
   ByteHandler output;
   RawBuffer<char> written;
   ArchiveHandle handle{archive_write_new(), archive_free};
@@ -122,26 +119,31 @@ struct ZipWriter::State {
   }
 };
 
-ZipWriter::ZipWriter(const std::string& entry, ByteHandler output) : state_(std::make_unique<State>()) {
-  const Utf8Locale locale;
+ArchiveWriter::ArchiveWriter(Kind kind, ByteHandler output) : state_(std::make_unique<State>()) {
   state_->output = std::move(output);
   archive* handle = state_->handle.get();
-  archive_write_set_format_zip(handle);
+  kind == Kind::zip ? archive_write_set_format_zip(handle) : archive_write_set_format_pax_restricted(handle);
+  if (kind == Kind::tar_gzip) archive_write_add_filter_gzip(handle);
   archive_write_set_bytes_in_last_block(handle, 1);
   state_->pass_on(archive_write_open(handle, state_.get(), nullptr, State::write, nullptr));
-  const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> header(archive_entry_new(), archive_entry_free);
-  archive_entry_set_pathname(header.get(), entry.c_str());
-  archive_entry_set_mode(header.get(), AE_IFREG | 0644);
-  archive_entry_set_mtime(header.get(), std::time(nullptr), 0);
-  state_->pass_on(archive_write_header(handle, header.get()));
 }
 
-ZipWriter::~ZipWriter() = default;
+void ArchiveWriter::begin_entry(const std::string& name, std::optional<std::int64_t> size) {
+  const Utf8Locale locale;
+  const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> header(archive_entry_new(), archive_entry_free);
+  archive_entry_set_pathname(header.get(), name.c_str());
+  if (size) archive_entry_set_size(header.get(), *size);
+  archive_entry_set_mode(header.get(), AE_IFREG | 0644);
+  archive_entry_set_mtime(header.get(), std::time(nullptr), 0);
+  state_->pass_on(archive_write_header(state_->handle.get(), header.get()));
+}
 
-void ZipWriter::add(std::string_view bytes) {
+ArchiveWriter::~ArchiveWriter() = default;
+
+void ArchiveWriter::add(std::string_view bytes) {
   state_->pass_on(archive_write_data(state_->handle.get(), bytes.data(), bytes.size()));
 }
 
-void ZipWriter::end() { state_->pass_on(archive_write_close(state_->handle.get())); }
+void ArchiveWriter::end() { state_->pass_on(archive_write_close(state_->handle.get())); }
 
 }  // namespace millrace

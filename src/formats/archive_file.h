@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -10,16 +11,20 @@
 
 namespace millrace {
 
-/// Goes through the files in a zip or tar archive, but for hidden ones. With no `content`, none is unpacked.
+/// Goes through the files in a zip or tar archive. With no `content`, none is unpacked.
 void read_archive(const StoredFile& file, const std::function<void(std::string name)>& begin_entry,
                   const ByteHandler& content = {});
 
-/// Writes a zip archive of one file.
-class ZipWriter {
+/// Writes an archive, a file after another.
+class ArchiveWriter {
  public:
-  ZipWriter(const std::string& entry, ByteHandler output);
-  ~ZipWriter();
+  enum class Kind : std::uint8_t { zip, tar, tar_gzip };
 
+  ArchiveWriter(Kind kind, ByteHandler output);
+  ~ArchiveWriter();
+
+  /// Only zip can do without the size.
+  void begin_entry(const std::string& name, std::optional<std::int64_t> size = {});
   void add(std::string_view bytes);
   void end();
 

@@ -38,7 +38,7 @@ std::string InputFile::format_extension() const {
   return ascii_lower(extension).erase(0, 1);
 }
 
-std::vector<InputFile> input_files_of(const StoredFile& stored, const std::string& compression) {
+std::vector<InputFile> all_files_of(const StoredFile& stored, const std::string& compression) {
   const std::string chosen = compression.empty() ? compression_of_file(stored.path) : compression_named(compression);
   if (!is_archive(chosen)) return {{stored, chosen, {}, std::make_shared<DecodedText>()}};
 
@@ -50,6 +50,13 @@ std::vector<InputFile> input_files_of(const StoredFile& stored, const std::strin
     decoded->entry = files.size();
     files.push_back({stored, chosen, std::move(entry), std::move(decoded)});
   });
+  return files;
+}
+
+std::vector<InputFile> input_files_of(const StoredFile& stored, const std::string& compression) {
+  std::vector<InputFile> files = all_files_of(stored, compression);
+  std::erase_if(files,
+                [](const InputFile& file) { return file.entry.substr(file.entry.rfind('/') + 1).starts_with('.'); });
   return files;
 }
 

@@ -29,6 +29,8 @@ struct InputFile {
 };
 
 /// The file itself, or each file in it if it is an archive. With no `compression`, the extension decides.
+std::vector<InputFile> all_files_of(const StoredFile& stored, const std::string& compression = {});
+/// The same but for an archive's hidden files, such as the `__MACOSX/._a.csv` that macOS puts beside each file.
 std::vector<InputFile> input_files_of(const StoredFile& stored, const std::string& compression = {});
 
 /// Standard input, kept in an unnamed file so that it can be read in parallel and more than once.

@@ -57,15 +57,6 @@ class TypeSurvey : public ScanConsumer {
   std::vector<TypeEvidence> own_;
 };
 
-arrow::FieldVector columns_of(const InputFormat& format, const InputFile& file, const Resources& resources) {
-  if (format.kind == Kind::parquet) return read_parquet_schema(file, resources)->fields();
-  arrow::FieldVector columns;
-  for (const std::string& name : read_delimited_header(file, format.delimited, resources)) {
-    columns.push_back(arrow::field(name, arrow::utf8()));
-  }
-  return columns;
-}
-
 }  // namespace
 
 void to_json(Json& json, const InputFormat& format) {
@@ -139,6 +130,15 @@ Shape survey_documents(const InputFormat& format, SourceFiles& files, const Surv
   return shape;
 }
 
+arrow::FieldVector flat_columns(const InputFormat& format, const InputFile& file, const Resources& resources) {
+  if (format.kind == Kind::parquet) return read_parquet_schema(file, resources)->fields();
+  arrow::FieldVector columns;
+  for (const std::string& name : read_delimited_header(file, format.delimited, resources)) {
+    columns.push_back(arrow::field(name, arrow::utf8()));
+  }
+  return columns;
+}
+
 std::vector<Field> flat_fields(const InputFormat& format, SourceFiles& files, const ScanWatcher& watcher,
                                const Resources& resources,
                                const std::function<void(const arrow::FieldVector&)>& check_file) {
@@ -157,7 +157,7 @@ std::vector<Field> flat_fields(const InputFormat& format, SourceFiles& files, co
   };
   FileScan scan = scan_of(files);
   scan.open = [&](std::size_t file) {
-    const arrow::FieldVector columns = columns_of(format, files[file].input, resources);
+    const arrow::FieldVector columns = flat_columns(format, files[file].input, resources);
     try {
       if (check_file && !columns.empty()) check_file(columns);
     } catch (Error& error) {

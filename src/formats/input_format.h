@@ -62,6 +62,9 @@ void scan_and_drop_bad_files(FileScan scan, SourceFiles& files, const ScanWatche
 Shape survey_documents(const InputFormat& format, SourceFiles& files, const SurveyOptions& options,
                        const ScanWatcher& watcher, const Resources& resources);
 
+/// The columns of one delimited or Parquet file.
+arrow::FieldVector flat_columns(const InputFormat& format, const InputFile& file, const Resources& resources);
+
 /// The columns of delimited or Parquet files, joined by name in first-seen order. Where Parquet files disagree on a
 /// column's type, it is one that holds them all.
 /// `check_file` may refuse one file's columns.

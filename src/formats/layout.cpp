@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/diagnostic.h"
+#include "base/limits.h"
 #include "types/json_text.h"
 #include "types/type_names.h"
 
@@ -71,7 +72,18 @@ const Field* Layout::find(const Field& parent, const DocumentName& name) const {
   return nullptr;
 }
 
+void LeftOutPaths::add(const std::string& path) {
+  const std::scoped_lock lock(mutex_);
+  if (paths_.size() < limits::document_paths) paths_.insert(path);
+}
+
+std::set<std::string> LeftOutPaths::paths() const {
+  const std::scoped_lock lock(mutex_);
+  return paths_;
+}
+
 void Layout::meet_unknown(const std::string& path) const {
+  if (left_out) left_out->add(path);
   if (unknown == Unknown::drift) throw DriftFound{};
   if (unknown == Unknown::error) {
     throw Error("new-field", "`{}` is not in the schema", path)
@@ -88,6 +100,7 @@ void to_json(Json& json, const Field& field) {
   if (field.is_leaf()) json["type"] = type_to_json(*field.type);
   if (field.is_map) json["map"] = true;
   if (field.json_literal) json["json_literal"] = true;
+  if (field.raw_json) json["raw_json"] = true;
   if (!field.patterns.empty()) json["patterns"] = field.patterns;
   if (field.check != Field::Check::none) json["check"] = field.check;
   if (!field.needed) json["needed"] = false;
@@ -109,6 +122,7 @@ void from_json(const Json& json, Field& field) {
   }
   field.is_map = json.value("map", false);
   field.json_literal = json.value("json_literal", false);
+  field.raw_json = json.value("raw_json", false);
   field.patterns = json.value("patterns", TextPatterns());
   field.check = json.value("check", Field::Check::none);
   field.needed = json.value("needed", true);

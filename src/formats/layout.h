@@ -2,7 +2,8 @@
 
 #include <cstdint>
 #include <map>
-
+#include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,7 @@ struct Field {
   std::vector<Field> fields;
   bool is_map = false;        ///< A JSON object with any keys; its one field describes the values.
   bool json_literal = false;  ///< Text that JSON output does not quote.
+  bool raw_json = false;      ///< Any JSON value as it is written, so a string keeps its quotes.
   TextPatterns patterns;
   Check check = Check::none;
   bool needed = true;
@@ -65,6 +67,17 @@ struct Field {
 
 /// Thrown when a reader that watches for drift meets something that the layout lacks.
 struct DriftFound {};
+
+/// The paths in documents that no field takes. Threads may share it.
+class LeftOutPaths {
+ public:
+  void add(const std::string& path);
+  std::set<std::string> paths() const;
+
+ private:
+  mutable std::mutex mutex_;
+  std::set<std::string> paths_;
+};
 
 /// The columns to read from a source's files.
 struct Layout {
@@ -83,6 +96,8 @@ struct Layout {
   std::string whole_for;
   std::vector<std::string> null_texts;
   std::map<std::string, std::string> namespace_prefixes;
+  /// If set, it is told what is skipped. It is no part of the plan as data.
+  std::shared_ptr<LeftOutPaths> left_out;
 
   /// The field of `parent` that takes `name`, if any does.
   const Field* find(const Field& parent, const DocumentName& name) const;

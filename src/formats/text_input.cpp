@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/diagnostic.h"
+#include "base/text.h"
 #include "formats/encoding.h"
 #include "formats/file_bytes.h"
 
@@ -108,6 +109,16 @@ std::shared_ptr<const TextInput> open_text(const InputFile& file, const std::str
     return spool.finish();
   };
   return file.decoded ? file.decoded->converted.get(name, convert) : convert();
+}
+
+std::vector<std::string> lines_of(const StoredFile& file, const Resources& resources) {
+  const auto text = open_text(input_files_of(file).at(0), "", resources);
+  RawBuffer<char> bytes;
+  text->read(0, text->size(), bytes);
+  std::vector<std::string> lines = split_text(view_of(bytes), '\n');
+  for (std::string& line : lines) std::erase(line, '\r');
+  std::erase(lines, "");
+  return lines;
 }
 
 }  // namespace millrace

@@ -52,6 +52,9 @@ using DeclaredEncoding = std::function<std::string(std::string_view head)>;
 std::shared_ptr<const TextInput> open_text(const InputFile& file, const std::string& encoding,
                                            const Resources& resources, const DeclaredEncoding& declared = {});
 
+/// The lines of a list of files, but for empty ones.
+std::vector<std::string> lines_of(const StoredFile& file, const Resources& resources);
+
 /// Text that is already in memory, as a file that `open_text` opens at no cost.
 InputFile file_of_text(std::string_view text, const Resources& resources);
 

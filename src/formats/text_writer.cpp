@@ -79,8 +79,8 @@ class TextWriter final : public TableWriter {
     const std::string compression = compression_named(format.compression);
     if (compression == "zip") {
       const std::string unnamed = without_compression_extension("data" + format.extension());
-      zip_.emplace(format.archive_entry.empty() ? unnamed : format.archive_entry,
-                   [this](std::string_view bytes) { write(bytes); });
+      zip_.emplace(ArchiveWriter::Kind::zip, [this](std::string_view bytes) { write(bytes); });
+      zip_->begin_entry(format.archive_entry.empty() ? unnamed : format.archive_entry);
     } else if (compression == "deflate") {
       deflate_.emplace(compression);
     } else {
@@ -129,7 +129,7 @@ class TextWriter final : public TableWriter {
   std::string encoding_;  ///< Empty for UTF-8.
   /// One whose streams may follow each other in a file, so that each thread compresses its own text.
   std::string block_compression_;
-  std::optional<ZipWriter> zip_;
+  std::optional<ArchiveWriter> zip_;
   std::optional<StreamCompressor> deflate_;
   std::string waiting_;
   bool has_rows_ = false;

@@ -27,7 +27,11 @@ void run_and_publish(Plan plan, Staging& staging, SourceCleanup cleanup, const J
       .on_progress = [&](double done) { return settings.on_progress("running", done), true; },
   };
   report.counts = run_plan(plan, hooks, resources);
-  resources.cancellation->check();
+  publish(staging, std::move(cleanup), settings, report);
+}
+
+void publish(Staging& staging, SourceCleanup cleanup, const JobSettings& settings, JobReport& report) {
+  settings.resources.cancellation->check();
   cleanup.check_against(staging.manifest());
   // A file that was left out has not been loaded.
   for (const Diagnostic& skipped : report.skipped_files) cleanup.spare(skipped.file);

@@ -30,7 +30,10 @@ struct JobReport {
 /// For the passes that come before the run. Bad files go into `report`, if they may be skipped.
 ScanWatcher watcher_for(const JobSettings& settings, JobReport& report);
 
-/// Runs the plan and publishes all its files, with any already in `staging`. Only then are sources moved or deleted.
+/// Publishes the files in `staging`. Only then are sources moved or deleted.
+void publish(Staging& staging, SourceCleanup cleanup, const JobSettings& settings, JobReport& report);
+
+/// Runs the plan and publishes all its files, with any already in `staging`.
 void run_and_publish(Plan plan, Staging& staging, SourceCleanup cleanup, const JobSettings& settings,
                      JobReport& report);
 

@@ -56,6 +56,8 @@ class ActivityRun {
   virtual void report(JobReport report) = 0;
   /// Keeps this text out of the history, messages and API replies from now on.
   virtual void add_secret(const std::string& secret) = 0;
+  /// The activity succeeds, but those that need its success are skipped.
+  virtual void skip_dependents() = 0;
   /// The output to record if the attempt goes on to fail.
   virtual void set_output_on_failure(Json output) = 0;
 };

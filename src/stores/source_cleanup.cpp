@@ -33,10 +33,6 @@ Error move_clash(const StoredFile& file, const std::string& destination) {
       .hint("rename one of the two, or move each run's files to a folder of its own");
 }
 
-void remove_file(const StoredFile& file) {
-  if (::unlink(file.path.c_str()) != 0) throw file_error("delete the file", file.name);
-}
-
 /// False, with `errno` set, on failure.
 bool rename_without_replacing(const std::string& from, const std::string& to) {
   if (::renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return true;

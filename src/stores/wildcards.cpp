@@ -169,6 +169,27 @@ bool name_matches(std::string_view pattern, std::string_view name) {
   return pattern.find_first_not_of('*') == std::string_view::npos;
 }
 
+bool copy_name_matches(std::string_view pattern, std::string_view name) {
+  std::vector<UChar32> characters;
+  while (!name.empty()) characters.push_back(take_character(name));
+  // Whether the pattern so far can end after each count of characters.
+  std::vector<bool> ends(characters.size() + 1);
+  ends[0] = true;
+  while (!pattern.empty()) {
+    const UChar32 symbol = take_character(pattern);
+    if (symbol == '*') {
+      std::fill(std::ranges::find(ends, true), ends.end(), true);
+      continue;
+    }
+    const UChar32 plain = symbol == '^' && !pattern.empty() ? take_character(pattern) : symbol;
+    for (std::size_t count = characters.size(); count > 0; --count) {
+      ends[count] = symbol == '?' ? ends[count] || ends[count - 1] : ends[count - 1] && characters[count - 1] == plain;
+    }
+    ends[0] = ends[0] && symbol == '?';
+  }
+  return ends.back();
+}
+
 std::vector<std::string> match_paths(const fs::path& base, std::string_view pattern, const SkipsName& skips) {
   std::vector<fs::path> matches(1);
   for (const std::string& segment : segments_of(pattern)) matches = match_segment(base, matches, segment, skips);

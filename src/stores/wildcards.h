@@ -16,6 +16,9 @@ std::vector<std::string> expand_alternatives(std::string_view pattern);
 /// One path segment against `*`, `?`, `[xy]`, `[a-z]` and `[!x]`. A backslash makes the next character plain.
 bool name_matches(std::string_view pattern, std::string_view name);
 
+/// The same in the dialect of a Copy: `*`, a `?` that is one character or none, and `^` to make the next one plain.
+bool copy_name_matches(std::string_view pattern, std::string_view name);
+
 /// True for a name that wildcards pass over. A segment without wildcards still reaches it.
 using SkipsName = std::function<bool(std::string_view name)>;
 

@@ -2,7 +2,8 @@
 
 #include <random>
 
-#include "base/text.h"
+#include "factory/file_format.h"
+#include "factory/json_access.h"
 
 namespace millrace {
 
@@ -35,83 +36,46 @@ std::string part_file_name(std::int64_t part, const OutputFormat& format, const 
                      format.extension());
 }
 
-FileSettings::FileSettings(Binding& binding) : arguments_(binding.arguments) {
+FileSettings::FileSettings(Binding& binding) {
+  const Arguments& arguments = binding.arguments;
   FlowEnvironment& environment = binding.environment;
   const StreamDefinition* stream = environment.definition.find_stream(binding.name());
   if (stream != nullptr && stream->dataset) {
     const Json from_activity = environment.dataset_parameters.value(binding.name(), Json::object());
-    const Dataset dataset = resolve_dataset(environment.factory, *stream, from_activity, environment.given);
-    container_ = environment.connections.container(dataset, environment.given);
-    location_ = dataset.location.value_or(Location());
-    properties_ = dataset.type_properties;
-    format_ = dataset.type == "DelimitedText" ? "delimited" : ascii_lower(dataset.type);
+    dataset_ = resolve_dataset(environment.factory, *stream, from_activity, environment.given);
+    container_ = environment.connections.container(dataset_, environment.given);
+    location_ = dataset_.location.value_or(Location());
   } else if (stream != nullptr && stream->linked_service) {
-    location_.container = arguments_.text("container") + arguments_.text("fileSystem") + arguments_.text("bucketName");
+    location_.container = arguments.text("container") + arguments.text("fileSystem") + arguments.text("bucketName");
     container_ = environment.connections.container(*stream->linked_service, location_.container, environment.given);
-    format_ = arguments_.text("format");
+    dataset_.type = arguments.text("format");
   } else {
     throw Error("no-dataset", "`{}` has neither a dataset nor a linked service", binding.name())
         .hint("name one in the flow's `{}s`", binding.statement.operation.text);
   }
-  if (arguments_.given("folderPath")) location_.folder_path = arguments_.text("folderPath");
-  if (arguments_.given("fileName")) location_.file_name = arguments_.text("fileName");
-  if (format_ != "delimited" && format_ != "json" && format_ != "parquet" && format_ != "xml") {
-    throw Error("unsupported", "the format `{}` is not supported", format_)
-        .note("millrace has delimited text, JSON, Parquet and XML");
+  if (arguments.given("folderPath")) location_.folder_path = arguments.text("folderPath");
+  if (arguments.given("fileName")) location_.file_name = arguments.text("fileName");
+  // `compressionType` comes after `compressionCodec`, and so wins.
+  for (const std::string option : {"columnDelimiter", "rowDelimiter", "quoteChar", "escapeChar", "nullValue",
+                                   "encodingName", "compressionCodec", "compressionType"}) {
+    const std::string name = option == "compressionType" ? "compressionCodec" : option;
+    if (arguments.given(option)) dataset_.type_properties[name] = arguments.text(option);
+  }
+  if (arguments.given("columnNamesAsHeader")) {
+    dataset_.type_properties["firstRowAsHeader"] = arguments.flag("columnNamesAsHeader");
   }
 }
 
-std::optional<std::string> FileSettings::text(std::string_view option, const std::string& property) const {
-  if (arguments_.given(option)) return arguments_.text(option);
-  const Json value = properties_.value(property, Json());
-  if (value.is_string()) return value.get<std::string>();
-  return arguments_.value(option).is_null() ? std::nullopt : std::optional(arguments_.text(option));
-}
+std::string FileSettings::null_text() const { return text_property(dataset_.type_properties, "nullValue"); }
 
-std::string FileSettings::compression() const {
-  if (arguments_.given("compressionType")) return arguments_.text("compressionType");
-  const Json nested = properties_.value("compression", Json());
-  return text("compressionCodec", "compressionCodec").value_or(nested.is_object() ? nested.value("type", "") : "");
-}
-
-DelimitedOptions FileSettings::delimited_options() const {
-  const Json header = arguments_.given("columnNamesAsHeader") ? arguments_.value("columnNamesAsHeader")
-                                                              : properties_.value("firstRowAsHeader", Json(false));
-  const bool names_encoding = arguments_.given("encodingName") || properties_.contains("encodingName");
-  DelimitedOptions options{
-      .delimiter = text("columnDelimiter", "columnDelimiter").value_or(""),
-      .row_delimiter = text("rowDelimiter", "rowDelimiter"),
-      .quote = text("quoteChar", "quoteChar").value_or(""),
-      .escape = text("escapeChar", "escapeChar").value_or(""),
-      .header = header == true || (header.is_string() && equal_ignoring_case(header.get<std::string>(), "true")),
-      .null_text = null_text(),
-      .encoding = names_encoding ? text("encodingName", "encodingName").value_or("") : "",
-      .quoted_null = true,
-      .ignore_name_case = true,
-  };
-  // The designer spells "none" as the character zero.
-  for (std::string* character : {&options.quote, &options.escape}) std::erase(*character, '\0');
-  return options;
-}
+std::string FileSettings::compression() const { return compression_of(dataset_); }
 
 InputFormat FileSettings::input_format() const {
-  using Kind = InputFormat::Kind;
-  InputFormat format{.delimited = delimited_options()};
-  format.kind = format_ == "xml"       ? Kind::xml
-                : format_ == "json"    ? Kind::json
-                : format_ == "parquet" ? Kind::parquet
-                                       : Kind::delimited;
-  if (const Json lines = properties_.value("skipLineCount", Json()); lines.is_number_integer())
-    format.delimited.skip_lines = lines;
-  format.xml = {.encoding = format.delimited.encoding, .root_folder = container_.root().string()};
+  InputFormat format = input_format_of(dataset_, container_);
+  format.delimited.quoted_null = format.delimited.ignore_name_case = true;
   return format;
 }
 
-OutputFormat FileSettings::output_format() const {
-  using Kind = OutputFormat::Kind;
-  if (format_ == "xml") throw Error("unsupported", "XML can be read but not written, as in Data Factory");
-  const Kind kind = format_ == "json" ? Kind::json_lines : format_ == "parquet" ? Kind::parquet : Kind::delimited;
-  return {.kind = kind, .delimited = delimited_options(), .compression = compression()};
-}
+OutputFormat FileSettings::output_format() const { return output_format_of(dataset_); }
 
 }  // namespace millrace

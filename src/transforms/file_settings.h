@@ -22,7 +22,7 @@ class FileSettings {
 
   const Folder& container() const { return container_; }
   const Location& location() const { return location_; }
-  std::string null_text() const { return text("nullValue", "nullValue").value_or(""); }
+  std::string null_text() const;
   /// Empty if none is named.
   std::string compression() const;
 
@@ -30,12 +30,7 @@ class FileSettings {
   OutputFormat output_format() const;
 
  private:
-  std::optional<std::string> text(std::string_view option, const std::string& property) const;
-  DelimitedOptions delimited_options() const;
-
-  const Arguments& arguments_;
-  Json properties_ = Json::object();
-  std::string format_;
+  Dataset dataset_;
   Location location_;
   Folder container_{""};
 };

@@ -12,10 +12,6 @@ using script::Node;
 
 constexpr std::string_view text_name = "_value_";
 
-bool names_text(const std::string& name) {
-  return name == text_name || name.ends_with(":_value_") || name.ends_with(",_value_");
-}
-
 Field declared_field(const std::string& name, const Node& declared, const DefaultPatterns& patterns, bool is_xml) {
   Field field{.name = name, .key = name};
   const Node* type = &declared;
@@ -58,6 +54,10 @@ TypePtr leaf_type(const ShapeNode& node, const TypePreference* types) {
 }
 
 }  // namespace
+
+bool names_text(const std::string& name) {
+  return name == text_name || name.ends_with(":_value_") || name.ends_with(",_value_");
+}
 
 std::vector<Field> declared_fields(const std::vector<Node>& declarations, const DefaultPatterns& patterns,
                                    bool is_xml) {

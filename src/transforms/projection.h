@@ -14,6 +14,9 @@ struct DefaultPatterns {
   TextPatterns timestamps;
 };
 
+/// Whether `name` is `_value_`, in any namespace.
+bool names_text(const std::string& name);
+
 /// The fields that `name as type, ...` declares. docs/flows.md lists the special names and formats.
 std::vector<Field> declared_fields(const std::vector<script::Node>& declarations, const DefaultPatterns& patterns,
                                    bool is_xml);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "transforms/copy_step.h"
 #include "transforms/failures.h"
 #include "transforms/filter.h"
 #include "transforms/parse.h"
@@ -58,9 +59,16 @@ const Transformation& find_transformation(const script::Node& operation) {
 
 StepPtr load_step(const Json& json) {
   static const std::map<std::string, StepPtr (*)(const Json&)> loaders{
-      {"project", load_project_step},         {"filter", load_filter_step}, {"unroll", load_unroll_step},
-      {"row number", load_row_number_step},   {"union", load_union_step},   {"sort", load_sort_step},
-      {"transaction", load_transaction_step}, {"parse", load_parse_step},   {"mark failures", load_mark_failures_step},
+      {"copy", load_copy_step},
+      {"project", load_project_step},
+      {"filter", load_filter_step},
+      {"unroll", load_unroll_step},
+      {"row number", load_row_number_step},
+      {"union", load_union_step},
+      {"sort", load_sort_step},
+      {"transaction", load_transaction_step},
+      {"parse", load_parse_step},
+      {"mark failures", load_mark_failures_step},
   };
   return loaders.at(json.at("step"))(json);
 }

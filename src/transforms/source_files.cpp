@@ -1,27 +1,13 @@
 #include "transforms/source_files.h"
 
-#include <arrow/util/uri.h>
-
 #include <algorithm>
 
-#include "base/text.h"
 #include "formats/text_input.h"
+#include "stores/partitions.h"
 #include "types/text_builder.h"
 
 namespace millrace {
 namespace {
-
-using Partitions = std::vector<std::pair<std::string, std::optional<std::string>>>;
-
-std::vector<std::string> lines_of(const StoredFile& file, const Resources& resources) {
-  const auto text = open_text(input_files_of(file).at(0), "", resources);
-  RawBuffer<char> bytes;
-  text->read(0, text->size(), bytes);
-  std::vector<std::string> lines = split_text(view_of(bytes), '\n');
-  for (std::string& line : lines) std::erase(line, '\r');
-  std::erase(lines, "");
-  return lines;
-}
 
 std::optional<std::chrono::system_clock::time_point> time_option(const Arguments& arguments, std::string_view name) {
   if (arguments.text(name).empty()) return std::nullopt;
@@ -62,27 +48,6 @@ std::vector<ListedFile> list_files(const Binding& binding, const FileSettings& s
   return files;
 }
 
-/// What follows `folder` in `path`, if the path is inside it.
-std::optional<std::string> below(const std::string& folder, const std::string& path) {
-  const std::string prefix = normalize_store_path(folder);
-  if (prefix.empty()) return path;
-  return path.starts_with(prefix + "/") ? std::optional(path.substr(prefix.size() + 1)) : std::nullopt;
-}
-
-Partitions partitions_of(const ListedFile& file, const std::string& root) {
-  Partitions partitions;
-  std::vector<std::string> folders = split_text(below(root, file.path_from_root).value_or(""), '/');
-  folders.pop_back();
-  for (const std::string& folder : folders) {
-    const std::size_t equals = folder.find('=');
-    if (equals == std::string::npos) continue;
-    const std::string value = arrow::util::UriUnescape(folder.substr(equals + 1));
-    partitions.emplace_back(arrow::util::UriUnescape(folder.substr(0, equals)),
-                            value == "__HIVE_DEFAULT_PARTITION__" ? std::nullopt : std::optional(value));
-  }
-  return partitions;
-}
-
 void plan_cleanup(Binding& binding, const Folder& container, const ListedFile& file) {
   const std::vector<std::string> move = binding.arguments.texts("moveFiles");
   if (move.empty()) {
@@ -96,7 +61,7 @@ void plan_cleanup(Binding& binding, const Folder& container, const ListedFile& f
   }
   const Span span = binding.arguments.span("moveFiles");
   if (move.size() != 2) throw Error("bad-option", "`moveFiles` takes two folders: from and to").at(span);
-  const auto rest = below(move[0], file.path_from_root);
+  const auto rest = path_below(move[0], file.path_from_root);
   if (!rest && normalize_store_path(move[0]) != file.path_from_root) {
     throw Error("bad-option", "`{}` is not inside `{}`, so it cannot be moved from there", file.path_from_root, move[0])
         .at(span);
@@ -129,27 +94,16 @@ void bind_source_files(Binding& binding, const FileSettings& settings, Source& s
       arguments.given("partitionRootPath") ? arguments.text("partitionRootPath") : settings.location().path();
   const std::string url_column = arguments.text("rowUrlColumn");
   const std::string compression = source.format.kind == InputFormat::Kind::parquet ? "" : settings.compression();
-  std::optional<std::vector<std::string>> keys;
+  PartitionColumns partitions(partition_root);
   for (const ListedFile& file : list_files(binding, settings)) {
-    std::vector<std::string> own_keys;
     std::vector<std::optional<std::string>> labels;
-    for (auto& [key, value] : has_partitions ? partitions_of(file, partition_root) : Partitions()) {
-      own_keys.push_back(key);
-      labels.push_back(value);
-    }
-    if (keys && own_keys != *keys) {
-      throw Error("bad-partitions", "its folders give the columns [{}], but an earlier file's give [{}]",
-                  fmt::join(own_keys, ", "), fmt::join(*keys, ", "))
-          .in_file(file.stored.name);
-    }
-    keys = std::move(own_keys);
+    if (has_partitions) labels = partitions.values_of(file);
     if (!url_column.empty()) labels.emplace_back("/" + file.path_from_root);
     for (InputFile& input : input_files_of(file.stored, compression))
       source.files.push_back({std::move(input), labels});
     plan_cleanup(binding, settings.container(), file);
   }
-  for (const std::string& key : keys.value_or(std::vector<std::string>()))
-    source.labels.push_back({.name = key, .type = arrow::utf8()});
+  for (const std::string& key : partitions.names()) source.labels.push_back({.name = key, .type = arrow::utf8()});
   if (!url_column.empty()) source.labels.push_back({.name = url_column, .type = arrow::utf8()});
 }
 

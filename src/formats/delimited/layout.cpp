@@ -23,12 +23,17 @@ void relax_row_delimiter(const TextInput& text, DelimitedOptions& options) {
     options.row_delimiter.reset();
 }
 
-std::int64_t after_lines(const TextInput& text, const Dialect& dialect, std::int64_t count) {
+std::int64_t after_lines(const TextInput& text, const Dialect& dialect, const DelimitedOptions& options) {
+  std::int64_t count = options.skip_lines;
   std::int64_t offset = 0;
   while (count > 0 && offset < text.size()) {
     scan_until(text, dialect, offset, text.size(), 16 * head_bytes, [&](RowScanner& scanner, bool /*whole*/) {
       const std::int64_t before = offset;
-      for (; count > 0 && offset < text.size() && scanner.skip_line(); --count) offset = scanner.offset();
+      for (; count > 0 && offset < text.size(); --count) {
+        if (options.skips_only_filled_lines) scanner.find_row();
+        if (!scanner.skip_line()) break;
+        offset = scanner.offset();
+      }
       return offset > before;
     });
   }
@@ -115,7 +120,7 @@ Layout layout_of(const TextInput& text, DelimitedOptions options, bool tabs_expe
   const bool detect = options.detect_delimiter || options.detect_skip_lines;
   if (detect) take_separator_line(text, options);
   Layout layout{.dialect = Dialect(options), .quoted_null = options.quoted_null};
-  layout.begin = after_lines(text, layout.dialect, options.skip_lines);
+  layout.begin = after_lines(text, layout.dialect, options);
   layout.end = before_footer(text, layout.dialect, layout.begin, options.skip_footer);
   if (detect) detect_table(text, options, tabs_expected, layout);
   if (options.detect_habits) detect_habits(text, layout);

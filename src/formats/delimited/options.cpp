@@ -16,12 +16,15 @@ void each_option(Options& options, Visit visit) {
   visit("encoding", options.encoding);
   visit("quoted_null", options.quoted_null);
   visit("skip_lines", options.skip_lines);
+  visit("skips_only_filled_lines", options.skips_only_filled_lines);
+  visit("ragged_rows", options.ragged_rows);
   visit("skip_footer", options.skip_footer);
   visit("ignore_name_case", options.ignore_name_case);
   visit("detect_delimiter", options.detect_delimiter);
   visit("detect_skip_lines", options.detect_skip_lines);
   visit("detect_habits", options.detect_habits);
   visit("quote_all", options.quote_all);
+  visit("quoted_columns", options.quoted_columns);
   visit("byte_order_mark", options.byte_order_mark);
   visit("header_lines", options.header_lines);
   visit("date_pattern", options.date_pattern);

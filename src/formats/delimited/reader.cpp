@@ -16,13 +16,14 @@ namespace delimited {
 namespace {
 
 constexpr std::int64_t absent = -1;
+constexpr std::int64_t ragged = -2;
 
 /// What all morsels of a file share.
 struct Table {
   std::shared_ptr<const TextInput> text;
   DelimitedOptions options;
   Layout layout;
-  std::vector<std::int64_t> wanted_fields;  ///< For each wanted column, its field or `absent`.
+  std::vector<std::int64_t> wanted_fields;  ///< For each wanted column, its field, `absent` or `ragged`.
 };
 
 Table open_table(const InputFile& file, const DelimitedOptions& options, const Resources& resources) {
@@ -49,6 +50,7 @@ std::vector<std::int64_t> match_names(const std::vector<std::string>& wanted, co
   const auto key = [&](const std::string& name) { return ignore_case ? ascii_lower(name) : name; };
   std::unordered_map<std::string, std::int64_t> fields;
   for (std::int64_t field = 0; field < std::ssize(names); ++field) fields.emplace(key(names[field]), field);
+  fields.emplace(ragged_rows_column, ragged);
   std::vector<std::int64_t> matches;
   matches.reserve(wanted.size());
   for (const std::string& name : wanted) {
@@ -62,17 +64,20 @@ std::vector<std::int64_t> match_names(const std::vector<std::string>& wanted, co
 class ColumnFiller {
  public:
   ColumnFiller(const Table& table, RowScanner& scanner)
-      : table_(table), scanner_(scanner), builders_(table.layout.names.size()), targets_(builders_.size()) {
+      : table_(table),
+        scanner_(scanner),
+        begin_(scanner.offset()),
+        builders_(table.layout.names.size()),
+        targets_(builders_.size()) {
     for (const std::int64_t field : table.wanted_fields) {
-      if (field != absent) targets_[field] = &builders_[field];
+      if (field >= 0) targets_[field] = &builders_[field];
     }
   }
 
   Batch read() {
     constexpr std::int64_t rows_to_size_by = 32;
-    const std::int64_t begin = scanner_.offset();
     if (read_rows(rows_to_size_by)) {
-      reserve(static_cast<double>(scanner_.text().size()) / static_cast<double>(scanner_.offset() - begin));
+      reserve(static_cast<double>(scanner_.text().size()) / static_cast<double>(scanner_.offset() - begin_));
       read_rows(std::numeric_limits<std::int64_t>::max());
     }
     return finish();
@@ -95,13 +100,30 @@ class ColumnFiller {
     };
     for (; scanner_.find_row(); ++rows_) {
       if (rows_ == row_limit) return true;
+      const std::int64_t start = scanner_.offset();
       const std::int64_t fields = scanner_.scan_row(take);
       if (fields == 0) throw WrongCut{};
-      for (std::int64_t index = fields; index < width; ++index) {
-        if (targets[index] != nullptr) targets[index]->append_null();
-      }
+      if (fields != width) [[unlikely]]
+        end_ragged_row(fields, start);
     }
     return false;
+  }
+
+  [[gnu::noinline]] void end_ragged_row(std::int64_t fields, std::int64_t start) {
+    const std::int64_t width = std::ssize(targets_);
+    for (std::int64_t index = fields; index < width; ++index) {
+      if (targets_[index] != nullptr) targets_[index]->append_null();
+    }
+    if (table_.options.ragged_rows == RaggedRows::refused && fields < width) {
+      throw Fault{Error("missing-fields", "this row has {} fields, but the {} has {}", fields,
+                        table_.options.header ? "header" : "first row", width),
+                  start};
+    }
+    if (table_.options.ragged_rows != RaggedRows::marked || (fields > width && fields <= table_.layout.most_fields))
+      return;
+    const std::string_view row = scanner_.text().substr(start - begin_, scanner_.offset() - start);
+    ragged_rows_.append_nulls(rows_ - ragged_rows_.rows());
+    ragged_rows_.append(row.substr(0, row.find_last_not_of("\r\n") + 1));
   }
 
   bool is_null(std::string_view value, bool quoted) const {
@@ -109,8 +131,8 @@ class ColumnFiller {
   }
 
   [[gnu::noinline]] void check_extra_field(std::int64_t index, std::string_view value) const {
-    if (value.empty() && index < table_.layout.most_fields) return;
     const DelimitedOptions& options = table_.options;
+    if (options.ragged_rows == RaggedRows::marked || (value.empty() && index < table_.layout.most_fields)) return;
     Error error("extra-fields", "this row has more fields than the {} of the {}", targets_.size(),
                 options.header ? "header" : "first row");
     error.note("field {} is `{}`", index + 1, abbreviated(value));
@@ -139,6 +161,11 @@ class ColumnFiller {
     std::vector<ArrayPtr> finished(builders_.size());
     ArrayPtr nulls;
     for (const std::int64_t field : table_.wanted_fields) {
+      if (field == ragged) {
+        ragged_rows_.append_nulls(rows_ - ragged_rows_.rows());
+        batch.columns.push_back(ragged_rows_.finish());
+        continue;
+      }
       ArrayPtr& column = field == absent ? nulls : finished[field];
       if (!column)
         column = field == absent ? checked(arrow::MakeArrayOfNull(arrow::utf8(), rows_)) : builders_[field].finish();
@@ -149,6 +176,8 @@ class ColumnFiller {
 
   const Table& table_;
   RowScanner& scanner_;
+  std::int64_t begin_;
+  TextBuilder ragged_rows_;
   std::vector<TextBuilder> builders_;
   std::vector<TextBuilder*> targets_;  ///< Null for a field that nothing reads.
   std::int64_t rows_ = 0;

@@ -31,6 +31,7 @@ struct Cursor {
   const std::uint8_t* validity;  ///< Null if no row is null.
   std::int64_t validity_offset;
   const IndexedColumn* column;
+  bool always_quoted;
   /// The next of the column's `stops` and `quotes`, as places in `bytes`; a value that ends before both is plain.
   std::int32_t next_stop = 0;
   std::int32_t next_quote = 0;
@@ -52,9 +53,8 @@ class RowFormatter {
       : options_(options), dialect_(options), row_end_(options.row_delimiter.value_or("\n")), names_(std::move(names)) {
     if (dialect_.escape != Dialect::none) quote_bytes_ += static_cast<char>(dialect_.escape);
     if (quoting()) quote_bytes_ += options.quote;
-    options_.quote_all = options.quote_all && quoting();
-    if (!options_.quote_all) stop_bytes_ = options.delimiter.substr(0, 1) + row_end_.substr(0, 1);
-    if (!options_.quote_all && !row_end_.empty()) stop_bytes_ += "\r\n";
+    stop_bytes_ = options.delimiter.substr(0, 1) + row_end_.substr(0, 1);
+    if (!row_end_.empty()) stop_bytes_ += "\r\n";
   }
 
   std::string opening() const {
@@ -67,10 +67,13 @@ class RowFormatter {
       builder.append(name);
       header.columns.push_back(builder.finish());
     }
-    return text.append(view_of((*this)(header)));
+    return text.append(view_of(format(header, {})));
   }
 
-  RawBuffer<char> operator()(const Batch& batch) const {
+  RawBuffer<char> operator()(const Batch& batch) const { return format(batch, options_.quoted_columns); }
+
+ private:
+  RawBuffer<char> format(const Batch& batch, const std::vector<int>& quoted_columns) const {
     RawBuffer<char> text;
     if (batch.columns.empty()) return text;
     std::vector<IndexedColumn> columns;
@@ -79,22 +82,23 @@ class RowFormatter {
     const auto most_around_value = std::ssize(options_.delimiter) + std::ssize(options_.null_text) + 2;
     std::int64_t most_bytes = batch.rows * (std::ssize(row_end_) + (std::ssize(batch.columns) * most_around_value));
     for (const ArrayPtr& values : batch.columns) {
-      const IndexedColumn& column = columns.emplace_back(as_text(values), stop_bytes_, quote_bytes_);
+      const bool quoted =
+          quoting() && (options_.quote_all || std::ranges::binary_search(quoted_columns, std::ssize(columns)));
+      const IndexedColumn& column = columns.emplace_back(as_text(values), quoted ? "" : stop_bytes_, quote_bytes_);
       const arrow::Array& array = column.text.column();
-      Cursor& cursor =
-          cursors.emplace_back(column.text.offsets(), column.text.bytes(),
-                               array.null_count() > 0 ? array.null_bitmap_data() : nullptr, array.offset(), &column);
+      Cursor& cursor = cursors.emplace_back(column.text.offsets(), column.text.bytes(),
+                                            array.null_count() > 0 ? array.null_bitmap_data() : nullptr, array.offset(),
+                                            &column, quoted);
       cursor.seek(cursor.offsets[0]);
       const std::int64_t unescaped = (quoting() ? cursor.next_quote : cursor.next_special) - cursor.offsets[0];
       most_bytes += (2 * std::ssize(column.text.all())) - unescaped;
     }
     char* output = text.make_room(most_bytes);
-    text.set_end(options_.quote_all ? write_rows<true>(cursors, batch.rows, output)
-                                    : write_rows<false>(cursors, batch.rows, output));
+    text.set_end(std::ranges::any_of(cursors, &Cursor::always_quoted) ? write_rows<true>(cursors, batch.rows, output)
+                                                                      : write_rows<false>(cursors, batch.rows, output));
     return text;
   }
 
- private:
   bool quoting() const { return dialect_.quote != Dialect::none; }
 
   ArrayPtr as_text(const ArrayPtr& column) const {
@@ -103,7 +107,7 @@ class RowFormatter {
     return column_to_text(column, {options_.date_pattern, options_.timestamp_pattern});
   }
 
-  template <bool quote_all>
+  template <bool quotes_some>
   char* write_rows(std::span<Cursor> cursors, std::int64_t rows, char* output) const {
     // Copies, because the bytes written could alias any member.
     const auto quote = static_cast<char>(dialect_.quote);
@@ -117,15 +121,16 @@ class RowFormatter {
       for (Cursor& cursor : cursors) {
         const std::int32_t end = cursor.offsets[row + 1];
         const std::string_view value(cursor.bytes + cursor.offsets[row], cursor.bytes + end);
+        const bool quoted = quotes_some && cursor.always_quoted;
         if (cursor.validity != nullptr && !arrow::bit_util::GetBit(cursor.validity, cursor.validity_offset + row)) {
           if (!null_is_nothing) output = write_null(output);
-        } else if (end > cursor.next_special || (!quote_all && (value.empty() || value.size() == null_size))) {
+        } else if (end > cursor.next_special || (!quoted && (value.empty() || value.size() == null_size))) {
           output = write_special(cursor, value, output);
         } else {
-          if constexpr (quote_all) *output++ = quote;
+          if (quoted) *output++ = quote;
           copy_padded(output, value.data(), value.size());
           output += value.size();
-          if constexpr (quote_all) *output++ = quote;
+          if (quoted) *output++ = quote;
         }
         if (short_marks) [[likely]] {
           *output++ = delimiter;
@@ -171,7 +176,7 @@ class RowFormatter {
                            (dialect_.escape == dialect_.quote || value.find(options_.quote) != std::string_view::npos);
     if (!quoting()) {
       output = write_unquoted(value, separated, output);
-    } else if (options_.quote_all || separated || has_quote || value.empty() || value == options_.null_text) {
+    } else if (cursor.always_quoted || separated || has_quote || value.empty() || value == options_.null_text) {
       output = write_quoted(cursor, begin, end, output);
     } else {
       output = put(output, value);

@@ -55,14 +55,14 @@ class ColumnFiller {
       builder.open_list(level, row);
       for (simdjson::ondemand::value item : value.get_array())
         fill(path, item, level + 1, builder.add_item(level, row));
-    } else if (type == JsonType::string) {
+    } else if (type == JsonType::string && !builder.field().raw_json) {
       const std::string_view text = string_of(value);
       if (builder.field().json_literal && std::ranges::count(layout_.null_texts, text) == 0) {
         throw Error("bad-value", "`{}` is a string here, but is pinned as a number or boolean", builder.path())
             .hint("pin the schema again");
       }
       fill_scalar(builder, text, builder.add_lone_item(level, row));
-    } else if (type != JsonType::object && type != JsonType::array) {
+    } else if (type == JsonType::number || type == JsonType::boolean) {
       fill_scalar(builder, literal_of(value), builder.add_lone_item(level, row));
     } else if (builder.field().is_leaf()) {
       fill_with_json(builder, value.raw_json(), builder.add_lone_item(level, row));

@@ -16,8 +16,11 @@ ArrayPtr as_structs(const Batch& batch, const arrow::Schema& schema) {
 }  // namespace
 
 TextLayout json_layout(const std::shared_ptr<arrow::Schema>& schema, bool as_array) {
-  const auto format_rows = [schema, as_array](const Batch& batch) {
-    const auto objects = std::static_pointer_cast<arrow::StringArray>(column_to_json(as_structs(batch, *schema)));
+  const bool holds_documents =
+      schema->num_fields() == 1 && schema->field(0)->name().empty() && is_json_literal(*schema->field(0));
+  const auto format_rows = [=](const Batch& batch) {
+    const auto objects = std::static_pointer_cast<arrow::StringArray>(
+        holds_documents ? batch.columns[0] : column_to_json(as_structs(batch, *schema)));
     RawBuffer<char> text;
     text.make_room(objects->total_values_length() + (2 * batch.rows));
     for (std::int64_t row = 0; row < batch.rows; ++row) {

@@ -48,7 +48,8 @@ class ColumnFiller {
     if (field->is_leaf()) node.own_text = node.builder;
     if (text != nullptr && text->needed) node.own_text = &node.builder->child(*text);
     node.only_own_text = node.own_text != nullptr && node.collectors.empty();
-    node.rejects_text = !field->is_leaf() && text == nullptr && layout_.unknown != Layout::Unknown::skip;
+    node.rejects_text =
+        !field->is_leaf() && text == nullptr && (layout_.unknown != Layout::Unknown::skip || layout_.left_out);
     if (node.own_text != nullptr) node.collectors.push_back(&node);
     return &node;
   }
@@ -127,7 +128,7 @@ class ColumnFiller {
     const Field& outer = parent.field();
     if (const Field* field = parent.find(layout_, name)) return field;
     if (is_schema_hint(name)) return nullptr;
-    if (!outer.is_leaf() || layout_.unknown == Layout::Unknown::error) {
+    if (!outer.is_leaf() || layout_.unknown == Layout::Unknown::error || (name.attribute && layout_.left_out)) {
       layout_.meet_unknown(parent.path() + "/" + name.as_written());
       if (&parent == &rows_ && !layout_.allows_other_roots) refuse_root(name);
     } else if (!name.attribute && outer.needed && outer.type->id() != arrow::Type::STRING) {

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "jobs/flow_job.h"
+
+namespace millrace {
+
+/// A dataset of files, and the store that stands for it.
+struct FilePlace {
+  Dataset dataset;
+  Folder container;
+  std::string folder;     ///< Normalized, from the container's root.
+  std::string file_name;  ///< May be empty.
+
+  std::string path() const { return normalize_store_path(join_path(folder, file_name)); }
+  /// That nothing is at `path`, and what to do.
+  Error missing(const std::string& path) const;
+};
+
+/// `reference` is an activity's, evaluated. Fails on a dataset that is not files.
+FilePlace place_of(const FactoryContext& context, const Json& reference);
+
+struct ChosenFiles {
+  std::vector<ListedFile> files;
+  std::string base;  ///< The folder that the files' relative paths start from.
+  /// Whether they are all that the dataset's folder holds, down to the depth asked for.
+  bool is_whole_folder = false;
+
+  std::string relative_path(const ListedFile& file) const;
+};
+
+struct ChoiceRules {
+  bool recursive = true;  ///< Unless the settings say.
+  bool may_be_missing = false;
+};
+
+/// The files that `storeSettings` choose, in path order, or in the order of a file list.
+ChosenFiles choose_files(const FilePlace& place, const Json& store_settings, const ChoiceRules& rules,
+                         const FactoryContext& context, std::vector<Diagnostic>& warnings);
+
+/// Leaves out the files that `modifiedDatetimeStart` and `modifiedDatetimeEnd` rule out. False if neither is set.
+bool filter_by_time(std::vector<ListedFile>& files, const Json& store_settings);
+
+}  // namespace millrace

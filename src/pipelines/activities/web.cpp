@@ -1,0 +1,188 @@
+#include <arrow/util/base64.h>
+
+#include "base/text.h"
+#include "factory/web_client.h"
+#include "jobs/copy/settings.h"
+#include "pipeline_expressions/utf16.h"
+#include "pipeline_expressions/value.h"
+#include "pipelines/activities/activities.h"
+#include "pipelines/activities/setting_values.h"
+
+namespace millrace {
+namespace {
+
+namespace chrono = std::chrono;
+namespace expressions = pipeline_expressions;
+
+/// Whether a header or a query parameter of this name holds a credential.
+bool names_a_secret(std::string_view name) {
+  const std::string lower = ascii_lower(name);
+  const auto ends_it = [&](std::string_view word) { return lower.ends_with(word); };
+  return lower == "code" || lower == "sig" ||
+         std::ranges::any_of(
+             std::array{"authorization", "-key", "_key", "apikey", "token", "secret", "password", "cookie"}, ends_it);
+}
+
+void keep_secrets_of(const std::string& url, Secrets& secrets) {
+  for (const std::string& parameter : split_text(url.substr(url.find('?') + 1), '&')) {
+    const std::size_t equals = parameter.find('=');
+    if (equals != std::string::npos && names_a_secret(parameter.substr(0, equals)))
+      secrets.add_strings_in(parameter.substr(equals + 1));
+  }
+}
+
+/// `tree` with each `SecureString` and Key Vault reference replaced by its text.
+Json revealed(Json tree, const Connections& connections) {
+  if (is_secure_string(tree) || text_property(tree, "type") == "AzureKeyVaultSecret") return connections.secret(tree);
+  if (!tree.is_structured()) return tree;
+  for (Json& child : tree) child = revealed(std::move(child), connections);
+  return tree;
+}
+
+HttpRequest request_of(ActivityRun& run, std::string url, const Json& body) {
+  const Connections& connections = run.factory().connections;
+  keep_secrets_of(url, connections.secrets());
+  HttpRequest request{.method = std::string(choice_property(setting_object(run, "method"), "method",
+                                                            {"GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"})),
+                      .url = std::move(url)};
+  const Json headers = {{"headers", revealed(run.setting("headers"), connections)}};
+  for (const auto& [name, value] : object_property(headers, "headers")) {
+    const std::string& text = request.headers.emplace_back(name, expressions::to_text(value)).second;
+    if (names_a_secret(name)) connections.secrets().add_strings_in(text.substr(text.rfind(' ') + 1));
+  }
+  if (request.method != "GET" && (request.method != "DELETE" || !body.is_null())) {
+    request.body = expressions::to_text(revealed(body, connections));
+    if (header_value(request.headers, "Content-Type").empty())
+      request.headers.emplace_back("Content-Type", "application/json");
+  }
+  const Duration timeout = timespan_of(run.setting("httpRequestTimeout"), request.timeout, "httpRequestTimeout");
+  request.timeout = std::max(chrono::ceil<chrono::milliseconds>(timeout), chrono::milliseconds(1));
+  return request;
+}
+
+/// No identity service is ever asked for a token.
+HttpHeaders credentials_of(ActivityRun& run, const Json& authentication) {
+  const Connections& connections = run.factory().connections;
+  const std::string type = ascii_lower(text_property(authentication, "type"));
+  if (type.empty() || type == "none" || type == "anonymous") return {};
+  if (type == "clientcertificate")
+    throw Error("unsupported", "authentication by a client certificate is not supported");
+  if (type == "basic") {
+    const std::string pair =
+        text_property(authentication, "username") + ":" + connections.secret(property(authentication, "password"));
+    connections.secrets().add(pair);
+    return {{"Authorization", "Basic " + arrow::util::base64_encode(pair)}};
+  }
+  try {
+    return {{"Authorization", "Bearer " + connections.token_for(text_property(authentication, "resource"))}};
+  } catch (Error& error) {
+    run.warn(error.note("the request was sent with no token").as_warning());
+    return {};
+  }
+}
+
+Json output_of(const HttpReply& reply) {
+  const std::string text = expressions::to_utf8(expressions::to_utf16(reply.body));
+  Json output = Json::accept(text) ? expressions::parse_json(text) : Json();
+  if (!output.is_object()) output = {{"Response", text}};
+  Json headers = Json::object();
+  for (const auto& [name, value] : reply.headers) {
+    const std::string earlier = headers.contains(name) ? headers[name].get<std::string>() + ";" : "";
+    headers[name] = earlier + expressions::to_utf8(expressions::to_utf16(value));
+  }
+  output["ADFWebActivityResponseHeaders"] = std::move(headers);
+  output["effectiveIntegrationRuntime"] = integration_runtime;
+  return output;
+}
+
+Json successful_output(ActivityRun& run, const WebClient& client, const HttpReply& reply) {
+  run.factory().connections.secrets().add_strings_in(header_value(reply.headers, "Set-Cookie"));
+  Json output = output_of(reply);
+  if (reply.status / 100 == 2) return output;
+  run.set_output_on_failure(std::move(output));
+  // Data Factory's code for it, which error handlers test for.
+  throw Error("2108", "{} answered with status {}: {}", client.address(), reply.status, abbreviated(reply.body));
+}
+
+WebClient client_for_url(ActivityRun& run, const Json& body) {
+  const Connections& connections = run.factory().connections;
+  const Json authentication = run.setting("authentication");
+  connections.secrets().add_strings_in(
+      property(authentication, "password").is_string() ? property(authentication, "password") : Json());
+  const std::string url = expressions::to_text(revealed(run.setting("url"), connections));
+  return {connections, run.cancellation(), request_of(run, url, body),
+          [&run, authentication] { return credentials_of(run, authentication); }};
+}
+
+Json web(ActivityRun& run) {
+  for (const char* name : {"datasets", "linkedServices"}) {
+    if (property(property(run.definition(), "typeProperties"), name).empty()) continue;
+    run.warn(Error("ignored-option", "the definitions in `{}` are not added to the request", name).as_warning());
+  }
+  WebClient client = client_for_url(run, run.setting("body"));
+  HttpReply reply = client.send();
+  const bool polls = !flag_setting(run, "turnOffAsync", false);
+  HttpReply accepted = reply;
+  while (polls && reply.status == 202) {
+    if (!header_value(reply.headers, "Location").empty()) accepted = reply;
+    if (header_value(accepted.headers, "Location").empty()) break;
+    const auto seconds = expressions::parse_integer(header_value(reply.headers, "Retry-After"));
+    run.sleep(chrono::seconds(std::clamp<std::int64_t>(seconds.value_or(1), 1, 3600)));
+    reply = client.get_location(accepted);
+  }
+  return successful_output(run, client, reply);
+}
+
+Json web_hook(ActivityRun& run) {
+  Json body = run.setting("body");
+  if (body.is_string())
+    body = text_setting(run, "body").empty() ? Json() : expressions::parse_json(body.get<std::string>());
+  if (!body.is_null() && !body.is_object()) throw Error("bad-option", "the `body` of a WebHook is a JSON object");
+  body["callBackUri"] = run.callback_address();
+  WebClient client = client_for_url(run, body);
+  const Duration timeout = timespan_of(run.setting("timeout"), chrono::minutes(10), "timeout");
+  successful_output(run, client, client.send());
+  const std::optional<Json> callback = run.await_callback(timeout);
+  if (!callback) throw Error(timed_out_code, "{} did not call back in time", client.address());
+  if (!flag_setting(run, "reportStatusOnCallBack", false)) return callback->is_object() ? *callback : Json::object();
+  const Json& given = property(*callback, "Output");
+  Json output = given.is_null() ? Json::object() : given;
+  if (integer_property(*callback, "StatusCode", 200) < 400) return output;
+  run.set_output_on_failure(std::move(output));
+  const Json& failure = property(*callback, "Error");
+  throw Error(text_property(failure, "ErrorCode"), "the callback reported status {}: {}",
+              text_property(*callback, "StatusCode"), text_property(failure, "Message"));
+}
+
+Json azure_function(ActivityRun& run) {
+  const FactoryContext& context = run.factory();
+  const auto reference = Reference::from_json(run.evaluate(property(run.definition(), "linkedServiceName")));
+  if (!reference) throw Error("bad-definition", "the activity has no `linkedServiceName`");
+  const Resource& service = context.factory.get(ResourceKind::linked_service, reference->name);
+  const Json scope = {
+      {"linkedService", parameter_values(service, {.from_activity = reference->parameters}, context.given)}};
+  const auto setting = [&](std::string_view name) {
+    return evaluate_in(service, property(property(service.properties, "typeProperties"), name), scope);
+  };
+  const std::string path = "/api/" + text_setting(run, "functionName");
+  const std::optional<Route> route = context.connections.route(service, path);
+  std::string url = route ? route->url : expressions::to_text(revealed(setting("functionAppUrl"), context.connections));
+  if (!route) url = url.substr(0, url.find_last_not_of('/') + 1) + path;
+  const auto credentials = [&]() -> HttpHeaders {
+    if (setting("functionKey").is_null())
+      return credentials_of(run, {{"type", setting("authentication")}, {"resource", setting("resourceId")}});
+    return {{"x-functions-key", context.connections.secret(setting("functionKey"))}};
+  };
+  HttpRequest request = request_of(run, url, run.setting("body"));
+  request.timeout = chrono::seconds(230);  // What Azure gives a function.
+  WebClient client(context.connections, run.cancellation(), std::move(request), credentials);
+  return successful_output(run, client, client.send(route));
+}
+
+}  // namespace
+
+std::vector<ActivityType> web_activities() {
+  return {{"WebActivity", web}, {"WebHook", web_hook}, {"AzureFunctionActivity", azure_function}};
+}
+
+}  // namespace millrace
