@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <sstream>
 
+#include "base/caught.h"
 #include "base/text.h"
 #include "cli/eval_command.h"
 #include "cli/factory_commands.h"
@@ -31,13 +32,16 @@ class CommandLine {
     add_run();
     add_preview();
     add_eval();
+    add_backfill();
+    add_runs();
+    add_serve();
   }
 
   int run(std::vector<std::string> arguments) {
     try {
       std::ranges::reverse(arguments);
       app_.parse(arguments);
-      return 0;
+      return has_succeeded_ ? 0 : failed;
     } catch (const CLI::ParseError& error) {
       std::ostringstream help;
       std::ostringstream complaint;
@@ -45,16 +49,11 @@ class CommandLine {
       console_.result(help.str());
       console_.message(complaint.str());
       return status == 0 ? 0 : wrong_call;
-    } catch (const Error& error) {
-      console_.error(error.diagnostic());
-      return error.diagnostic().code == "bad-call" ? wrong_call : failed;
-    } catch (const std::bad_alloc&) {
-      console_.error(Error("out-of-memory", "memory ran out").hint("lower --threads or --memory").diagnostic());
-    } catch (const std::exception& error) {
-      console_.error(
-          Error("internal", "{}", error.what()).hint("this is a fault in millrace; please report it").diagnostic());
+    } catch (const std::exception&) {
+      const Diagnostic failure = caught_diagnostic();
+      console_.error(failure);
+      return failure.code == "bad-call" ? wrong_call : failed;
     }
-    return failed;
   }
 
  private:
@@ -137,27 +136,102 @@ class CommandLine {
     });
   }
 
-  void add_factory_options(CLI::App& command, const std::string& name, const std::string& description) {
-    command.add_option("FACTORY", factory_.factory, "A folder in Data Factory's Git layout")->required();
-    command.add_option(name, factory_.name, description)->required();
-    add_repeated(command, "-p,--parameter", factory_.parameters, "KEY=VALUE", "Set a parameter to a plain value");
-    command.add_option("--data", factory_.data, "The folder that stands in for the stores; by default FACTORY/data")
+  void add_factory_options(CLI::App& command) {
+    WorkspaceOptions& options = factory_.workspace;
+    command.add_option("FACTORY", options.factory, "A folder in Data Factory's Git layout")->required();
+    command.add_option("--data", options.data, "The folder that stands in for the stores; by default FACTORY/data")
         ->type_name("DIR");
-    add_repeated(command, "--connect", factory_.connections, "SERVICE=URL", "Bind a linked service to another folder");
+    add_repeated(command, "--connect", options.connections, "SERVICE=URL", "Bind a linked service or an address");
+    command.add_option("--profile", options.profile, "A profile of connections.toml")->type_name("NAME");
+    add_repeated(command, "--global", options.global_parameters, "KEY=VALUE", "Set a global parameter");
+  }
+
+  void add_parameters(CLI::App& command) {
+    add_repeated(command, "-p,--parameter", factory_.parameters, "KEY=VALUE", "Set a parameter to a plain value");
+  }
+
+  void add_pipeline_options(CLI::App& command) {
+    add_factory_options(command);
+    command.add_option("--factory-name", factory_.workspace.factory_name, "What pipeline().DataFactory gives")
+        ->type_name("NAME");
+    command.add_option("--now", factory_.now, "Start the clock at this time")->type_name("TIME");
+    command.add_flag("--skip-waits", factory_.skips_waits, "Jump the clock over waits, polls and retry delays");
   }
 
   void add_run() {
-    CLI::App& command = add_command("run", "Run a data flow, or a pipeline of them",
+    CLI::App& command = add_command("run", "Run a pipeline or a data flow",
                                     "  millrace run examples/split-rows colors\n"
-                                    "  millrace run my-factory load_orders -p day=2024-05-01 --connect lake=/mnt/lake");
-    add_factory_options(command, "NAME", "A data flow or a pipeline");
-    command.callback([&] { run_command(factory_, settings_, console_); });
+                                    "  millrace run my-factory load_orders -p day=2024-05-01 --connect lake=/mnt/lake\n"
+                                    "  millrace run my-factory load_orders --as-trigger daily --now 2024-05-02\n"
+                                    "  millrace run my-factory --resume 3f2a91c0");
+    add_pipeline_options(command);
+    command.add_option("NAME", factory_.name, "A pipeline or a data flow");
+    add_parameters(command);
+    command.add_option("--params", factory_.parameters_file, "Parameters, as a JSON object; -p comes first")
+        ->type_name("FILE");
+    command.add_option("--resume", factory_.resume, "Go on from the activity at which this run failed")
+        ->type_name("ID");
+    command.add_option("--as-trigger", factory_.as_trigger, "Pass the parameters that this trigger would")
+        ->type_name("NAME")
+        ->excludes("--resume");
+    command.add_option("--event", factory_.event, "That trigger's event: a file as CONTAINER/PATH, or JSON")
+        ->needs("--as-trigger");
+    command.callback([&] { has_succeeded_ = run_command(factory_, settings_, console_); });
+  }
+
+  void add_backfill() {
+    CLI::App& command =
+        add_command("backfill", "Run the windows of a tumbling window trigger that are due, then exit",
+                    "  millrace backfill examples/daily-sales store_a_daily --until 2021-01-03\n"
+                    "  millrace backfill my-factory daily --rerun --from 2024-05-01 --until 2024-05-02");
+    add_pipeline_options(command);
+    command.add_option("TRIGGER", factory_.name, "A tumbling window trigger")->required();
+    command.add_option("--until", factory_.until, "Run the windows that are due by then")
+        ->type_name("TIME")
+        ->required();
+    command.add_option("--from", factory_.from, "Leave out those that start earlier")->type_name("TIME");
+    command.add_flag("--rerun", factory_.reruns, "Run those that have succeeded too")->needs("--from");
+    command.callback([&] { has_succeeded_ = backfill_command(factory_, settings_, console_); });
+  }
+
+  void add_runs() {
+    CLI::App& command = add_command("runs", "List the runs of pipelines, or show one",
+                                    "  millrace runs my-factory --status Failed\n"
+                                    "  millrace runs my-factory 3f2a91c0\n"
+                                    "  millrace runs my-factory --prune 90");
+    add_factory_options(command);
+    command.add_option("ID", factory_.name, "A run's id, or its start");
+    command.add_option("--pipeline", factory_.pipeline, "Only this pipeline's")->type_name("NAME");
+    command.add_option("--status", factory_.status, "Only those with this status")
+        ->check(
+            CLI::IsMember({"Queued", "InProgress", "Succeeded", "Failed", "Canceling", "Cancelled"}, CLI::ignore_case));
+    command.add_option("--limit", factory_.limit, "How many to list; by default 20, and 0 for all")
+        ->check(CLI::Range(0, 1'000'000'000).description(""));
+    command.add_option("--windows", factory_.trigger, "List this trigger's windows instead")->type_name("TRIGGER");
+    command.add_flag("--cancel", factory_.cancels, "Cancel the run, and those that it started")->needs("ID");
+    command.add_option("--prune", factory_.prune, "Forget the runs that ended earlier; finished windows stay finished")
+        ->type_name("TIME|DAYS")
+        ->excludes("ID", "--pipeline", "--status", "--limit", "--windows");
+    command.callback([&] { runs_command(factory_, console_); });
+  }
+
+  void add_serve() {
+    CLI::App& command = add_command("serve", "Serve Data Factory's REST API, and fire triggers",
+                                    "  millrace serve my-factory --triggers");
+    add_pipeline_options(command);
+    command.add_option("--port", factory_.port, "By default 8642; 0 takes any that is free")
+        ->check(CLI::Range(0, 65'535).description(""));
+    command.add_option("--host", factory_.host, "The address to listen on; by default 127.0.0.1");
+    command.add_flag("--triggers", factory_.starts_triggers, "Start the triggers whose runtimeState is Started");
+    command.callback([&] { serve_command(factory_, settings_, console_); });
   }
 
   void add_preview() {
     CLI::App& command = add_command("preview", "Show the rows and types at one step of a flow; write nothing",
                                     "  millrace preview examples/split-rows colors --at listed");
-    add_factory_options(command, "FLOW", "A data flow");
+    add_factory_options(command);
+    command.add_option("FLOW", factory_.name, "A data flow")->required();
+    add_parameters(command);
     command.add_option("--at", factory_.step, "A stream's name; by default, the last step")->type_name("STEP");
     command.add_option("--rows", factory_.rows, "How many rows to show; by default 20")->check(CLI::NonNegativeNumber);
     command.callback([&] { preview_command(factory_, settings_, console_); });
@@ -183,10 +257,12 @@ class CommandLine {
 
   JobSettings settings_;
   Console& console_;
-  CLI::App app_{"Runs Data Factory flows on one machine, and turns nested XML and JSON into flat tables.", "millrace"};
+  CLI::App app_{"Runs Data Factory pipelines and flows on one machine, and turns nested XML and JSON into flat tables.",
+                "millrace"};
   ConvertRequest convert_;
   FactoryRequest factory_;
   EvalRequest eval_;
+  bool has_succeeded_ = true;
 };
 
 }  // namespace

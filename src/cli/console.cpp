@@ -54,9 +54,8 @@ Json report_json(const std::vector<JobReport>& reports, double seconds) {
   return json;
 }
 
-std::string details(const JobReport& report) {
+std::string losses_text(const JobReport& report) {
   std::string text;
-  for (const Diagnostic& warning : report.warnings) text += warning.to_text();
   if (!report.skipped_files.empty())
     text += fmt::format("left out {}:\n", counted(std::ssize(report.skipped_files), "bad file"));
   for (Diagnostic skipped : report.skipped_files) {
@@ -69,6 +68,13 @@ std::string details(const JobReport& report) {
                                   loss.first_lost_in)) +
             "\n";
   }
+  return text;
+}
+
+std::string details(const JobReport& report) {
+  std::string text;
+  for (const Diagnostic& warning : report.warnings) text += warning.to_text();
+  text += losses_text(report);
   for (const auto& [name, rows] : report.counts.sinks) {
     if (report.counts.sinks.size() > 1) text += fmt::format("{}: {}\n", printable(name), counted(rows, "row"));
   }
@@ -85,6 +91,7 @@ void Console::clear_bar() {
 }
 
 void Console::result(std::string_view text) {
+  const std::scoped_lock lock(mutex_);
   clear_bar();
   (results_are_taken ? messages_ : results_) << text << std::flush;
 }
@@ -94,16 +101,26 @@ void Console::result_json(const Json& value) {
 }
 
 void Console::message(std::string_view text) {
+  const std::scoped_lock lock(mutex_);
   clear_bar();
-  messages_ << text << std::flush;
+  messages_ << secrets_->redact_text(std::string(text)) << std::flush;
 }
+
+void Console::diagnostic(const Diagnostic& diagnostic) {
+  const std::scoped_lock lock(mutex_);
+  const std::string text = diagnostic.to_text();
+  if (diagnostic.severity == Severity::error || warnings_given_.insert(text).second) message(text);
+}
+
+void Console::losses(const JobReport& report) { message(losses_text(report)); }
 
 void Console::error(const Diagnostic& diagnostic) {
   message(diagnostic.to_text());
-  if (json) result_json({{"status", "error"}, {"diagnostics", {diagnostic.to_json()}}});
+  if (json) result_json({{"status", "error"}, {"diagnostics", {secrets_->redact(diagnostic).to_json()}}});
 }
 
 void Console::progress(std::string_view phase, double done) {
+  const std::scoped_lock lock(mutex_);
   if (!is_terminal_ || Clock::now() < next_bar_) return;
   next_bar_ = Clock::now() + 100ms;
   has_bar_ = true;
@@ -112,9 +129,13 @@ void Console::progress(std::string_view phase, double done) {
             << std::flush;
 }
 
-void Console::report(const std::vector<JobReport>& reports) {
+void Console::report(const std::vector<JobReport>& reports, const Json& more) {
   const double seconds = std::chrono::duration<double>(Clock::now() - start_).count();
-  if (json) return result_json(report_json(reports, seconds));
+  if (json) {
+    Json all = report_json(reports, seconds);
+    all.update(more);
+    return result_json(all);
+  }
   for (const JobReport& report : reports) message(details(report));
   const Totals totals = totals_of(reports);
   message(fmt::format("{} in, {} out, {} became null, {:.2f} s\n", counted(totals.rows_in, "row"),

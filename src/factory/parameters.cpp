@@ -13,22 +13,6 @@ namespace {
 
 namespace expressions = pipeline_expressions;
 
-/// Nothing if `text` is not a value of that type.
-std::optional<Json> typed_value(const std::string& text, const std::string& type) {
-  // Left to convert by itself, an empty optional would become a JSON null.
-  const auto number = [](const auto& parsed) { return parsed ? std::optional<Json>(*parsed) : std::nullopt; };
-  if (type == "int" || type == "integer") return number(expressions::parse_integer(text));
-  if (type == "float") return number(expressions::parse_float(text));
-  if (type == "bool" || type == "boolean") {
-    const std::string word = ascii_lower(text);
-    return word == "true" || word == "false" ? std::optional<Json>(word == "true") : std::nullopt;
-  }
-  if (type != "array" && type != "object") return Json(text);
-  if (!Json::accept(text)) return std::nullopt;
-  const Json value = expressions::parse_json(text);
-  return value.type_name() == type ? std::optional<Json>(value) : std::nullopt;
-}
-
 std::optional<Json> from_command(GivenParameters& given, const std::string& key, const std::string& type) {
   const auto text = given.take(key);
   if (!text) return std::nullopt;
@@ -55,6 +39,21 @@ Json missing(const Resource& resource, const std::string& name, const std::strin
 
 }  // namespace
 
+std::optional<Json> typed_value(const std::string& text, const std::string& type) {
+  // Left to convert by itself, an empty optional would become a JSON null.
+  const auto number = [](const auto& parsed) { return parsed ? std::optional<Json>(*parsed) : std::nullopt; };
+  if (type == "int" || type == "integer") return number(expressions::parse_integer(text));
+  if (type == "float") return number(expressions::parse_float(text));
+  if (type == "bool" || type == "boolean") {
+    const std::string word = ascii_lower(text);
+    return word == "true" || word == "false" ? std::optional<Json>(word == "true") : std::nullopt;
+  }
+  if (type != "array" && type != "object") return Json(text);
+  if (!Json::accept(text)) return std::nullopt;
+  const Json value = expressions::parse_json(text);
+  return value.type_name() == type ? std::optional<Json>(value) : std::nullopt;
+}
+
 GivenParameters::GivenParameters(std::span<const std::string> assignments) {
   for (const std::string& assignment : assignments) {
     const std::size_t equals = assignment.find('=');
@@ -72,6 +71,10 @@ std::optional<std::string> GivenParameters::take(std::string_view key) {
   if (found == given_.end()) return std::nullopt;
   found->second.used = true;
   return found->second.value;
+}
+
+void GivenParameters::forget_used() {
+  std::erase_if(given_, [](const auto& entry) { return entry.second.used; });
 }
 
 std::vector<std::string> GivenParameters::unused_keys() const {

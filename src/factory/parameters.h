@@ -24,6 +24,9 @@ class GivenParameters {
   /// The plain value for `key`, if one was given.
   std::optional<std::string> take(std::string_view key);
 
+  /// Drops the keys that have been taken.
+  void forget_used();
+
   std::vector<std::string> unused_keys() const;
   /// Fails on the first unused key, suggesting the nearest that was asked for.
   void refuse_unused() const;
@@ -38,6 +41,9 @@ class GivenParameters {
   std::map<std::string, Given> given_;
   std::set<std::string> asked_;
 };
+
+/// `text` as a value of a declared `type`, which is in lower case. Nothing if it is not one.
+std::optional<Json> typed_value(const std::string& text, const std::string& type);
 
 /// Where a resource's parameters get their values. The first that has one wins: `-p STREAM.NAME`, `from_activity`,
 /// `-p NAME`, `from_reference`, the declared default.

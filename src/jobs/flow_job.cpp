@@ -85,28 +85,12 @@ class FirstRows : public TableWriter {
 
 }  // namespace
 
-std::vector<JobReport> run_flows(const FactoryContext& context, const std::string& name, const JobSettings& settings) {
-  const Factory& factory = context.factory;
-  const bool is_pipeline = factory.find(ResourceKind::pipeline, name) != nullptr;
-  if (!is_pipeline && factory.find(ResourceKind::data_flow, name) == nullptr) {
-    std::vector<std::string> names = factory.names(ResourceKind::data_flow);
-    std::ranges::move(factory.names(ResourceKind::pipeline), std::back_inserter(names));
-    throw Error("unknown-resource", "the factory has no data flow or pipeline `{}`", name)
-        .in_file(factory.folder().string())
-        .note("it has {}", fmt::join(std::span(names).first(std::min<std::size_t>(names.size(), 20)), ", "))
-        .suggest(name, names);
-  }
-  const std::vector<FlowCall> calls =
-      is_pipeline ? flow_calls(factory, name, context.given) : std::vector<FlowCall>{{.flow = name}};
-  std::vector<JobReport> reports;
-  for (const FlowCall& call : calls) {
-    reports.push_back(FlowJob(context, call, settings).bind_and({}, [&](BoundFlow& flow, JobReport& report) {
-      if (&call == &calls.back()) context.given.refuse_unused();
-      Staging staging;
-      run_and_publish(flow.graph.to_plan(settings.resources), staging, flow.cleanup, settings, report);
-    }));
-  }
-  return reports;
+JobReport run_flow(const FactoryContext& context, const FlowCall& call, const JobSettings& settings) {
+  return FlowJob(context, call, settings).bind_and({}, [&](BoundFlow& flow, JobReport& report) {
+    if (call.activity.empty()) context.given.refuse_unused();
+    Staging staging;
+    run_and_publish(flow.graph.to_plan(settings.resources), staging, flow.cleanup, settings, report);
+  });
 }
 
 Preview preview_flow(const FactoryContext& context, const std::string& flow_name, const std::string& stream_name,

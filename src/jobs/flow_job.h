@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "factory/connections.h"
-#include "factory/flow_calls.h"
 #include "functions/columns.h"
+#include "jobs/flow_call.h"
 #include "jobs/job.h"
 
 namespace millrace {
@@ -17,8 +17,8 @@ struct FactoryContext {
   GivenParameters& given;
 };
 
-/// Runs a data flow, or a pipeline of them, by name.
-std::vector<JobReport> run_flows(const FactoryContext& context, const std::string& name, const JobSettings& settings);
+/// Runs a data flow. With no calling activity, a `-p` that the flow does not take is refused first.
+JobReport run_flow(const FactoryContext& context, const FlowCall& call, const JobSettings& settings);
 
 struct Preview {
   Columns columns;

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "factory/flow_calls.h"
+#include "factory/parameters.h"
 #include "functions/binding.h"
+#include "jobs/flow_call.h"
 
 namespace millrace {
 

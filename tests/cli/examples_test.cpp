@@ -51,6 +51,7 @@ TEST(Examples, SplitRowsWritesOneFileByFlowOrPipeline) {
       expected.insert({"lake/files/vertical", "lake/files/vertical/vertical.csv"});
       EXPECT_EQ(run_millrace({"run", "examples/split-rows", name, "--data", data.root()}, settings).status, 0);
       EXPECT_EQ(data.read("lake/files/vertical/vertical.csv"), content_of("examples/split-rows/expected/vertical.csv"));
+      fs::remove_all(data.root() / ".millrace");
       EXPECT_EQ(data.entries(), expected);
     }
   }

@@ -1,4 +1,3 @@
-#include "factory/flow_calls.h"
 #include "factory/flow_definition.h"
 #include "factory/scratch_factory.h"
 #include "support/failure_of.h"
@@ -43,35 +42,6 @@ TEST_F(Loading, ReadsAFlowInBothScriptForms) {
   EXPECT_EQ(flow.find_stream("out")->linked_service.value_or(Reference{}).name, "lake");
   EXPECT_EQ(flow.find_stream("other"), nullptr);
   EXPECT_EQ(failure_of([&] { load_flow(load(), "query"); }).code, "not-supported");
-}
-
-TEST_F(Loading, APipelineGivesItsFlowsInDependencyOrder) {
-  define("pipeline/p", R"({"parameters": {"shop": {"type": "string"}}, "activities": [
-      {"name": "Second", "type": "ExecuteDataFlow", "typeProperties": {"dataFlow": {"referenceName": "b"}},
-       "dependsOn": [{"activity": "First", "dependencyConditions": ["Succeeded"]}]},
-      {"name": "Off", "type": "Copy", "state": "Inactive"},
-      {"name": "First", "type": "ExecuteDataFlow", "typeProperties": {"dataflow": {"referenceName": "a",
-       "parameters": {"tag": {"value": "'@{pipeline().parameters.shop}'", "type": "Expression"}, "list": ["it's", 2]},
-       "datasetParameters": {"in": {"folder": "@pipeline().Pipeline"}}}}}]})");
-  GivenParameters given(std::vector<std::string>{"shop=north"});
-  const std::vector<FlowCall> calls = flow_calls(load(), "p", given);
-  ASSERT_EQ(calls.size(), 2);
-  EXPECT_EQ(calls[0].flow + calls[1].flow, "ab");
-  EXPECT_EQ(calls[0].parameters.at("tag"), "'north'");
-  EXPECT_EQ(calls[0].parameters.at("list"), R"(['it\'s', 2])");
-  EXPECT_EQ(calls[0].dataset_parameters.dump(), R"({"in":{"folder":"p"}})");
-}
-
-TEST_F(Loading, OtherPipelinesAreRefused) {
-  define("pipeline/copy", R"({"activities": [{"name": "A", "type": "Copy"}]})");
-  define("pipeline/cycle",
-         R"({"activities": [{"name": "A", "type": "ExecuteDataFlow", "dependsOn": [{"activity": "A"}]}]})");
-  define("pipeline/handler", R"({"activities": [{"name": "A", "type": "ExecuteDataFlow",
-      "dependsOn": [{"activity": "B", "dependencyConditions": ["Failed"]}]}]})");
-  GivenParameters given;
-  EXPECT_EQ(failure_of([&] { flow_calls(load(), "copy", given); }).code, "not-supported");
-  EXPECT_EQ(failure_of([&] { flow_calls(load(), "handler", given); }).code, "not-supported");
-  EXPECT_EQ(failure_of([&] { flow_calls(load(), "cycle", given); }).message, "the activity `A` can never start");
 }
 
 }  // namespace

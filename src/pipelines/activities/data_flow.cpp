@@ -1,0 +1,63 @@
+#include <fmt/ranges.h>
+
+#include "factory/json_access.h"
+#include "pipelines/activities/activities.h"
+
+namespace millrace {
+namespace {
+
+std::string script_string(std::string_view text) {
+  std::string literal = "'";
+  for (const char symbol : text) {
+    if (symbol == '\'' || symbol == '\\') literal += '\\';
+    literal += symbol;
+  }
+  return literal + "'";
+}
+
+std::string script_literal(const Json& value) {
+  if (value.is_null()) return "null()";
+  if (value.is_string()) return script_string(value.get_ref<const std::string&>());
+  if (value.is_boolean()) return value.dump() + "()";
+  if (value.is_number()) return value.dump();
+  std::vector<std::string> members;
+  for (const auto& member : value.items()) {
+    members.push_back((value.is_object() ? script_string(member.key()) + " -> " : "") + script_literal(member.value()));
+  }
+  return fmt::format("[{}]", fmt::join(members, ", "));
+}
+
+FlowCall call_of(ActivityRun& run) {
+  const Json reference = run.setting("dataflow");
+  FlowCall call{.activity = run.name(),
+                .flow = text_property(reference, "referenceName"),
+                .dataset_parameters = object_property(reference, "datasetParameters")};
+  if (call.flow.empty()) throw Error("bad-definition", "the activity `{}` names no data flow", call.activity);
+  for (const auto& [name, value] : object_property(reference, "parameters")) {
+    call.parameters[name] = value.is_string() ? value.get<std::string>() : script_literal(value);
+  }
+  return call;
+}
+
+Json execute_data_flow(ActivityRun& run) {
+  const FlowCall call = call_of(run);
+  const JobSettings& settings = run.job_settings();
+  const Instant start = run.now();
+  JobReport report = run_flow(run.factory(), call, settings);
+  const auto milliseconds = std::chrono::floor<std::chrono::milliseconds>(run.now() - start).count();
+  Json sources = Json::object();
+  for (const auto& [name, rows] : report.counts.sources) sources[name]["rowsRead"] = rows;
+  Json metrics = Json::object();
+  for (const auto& [name, rows] : report.counts.sinks) {
+    // Pipelines test for a sink that wrote nothing with `contains`.
+    if (rows > 0) metrics[name] = {{"rowsWritten", rows}, {"sinkProcessingTime", milliseconds}, {"sources", sources}};
+  }
+  run.report(std::move(report));
+  return {{"runStatus", {{"metrics", metrics}}}};
+}
+
+}  // namespace
+
+std::vector<ActivityType> data_flow_activities() { return {{"ExecuteDataFlow", execute_data_flow}}; }
+
+}  // namespace millrace

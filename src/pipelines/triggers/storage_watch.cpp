@@ -1,0 +1,122 @@
+#include "pipelines/triggers/storage_watch.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include "base/text.h"
+#include "factory/accounts.h"
+#include "factory/json_access.h"
+#include "pipeline_expressions/value.h"
+#include "stores/descriptor.h"
+
+namespace millrace {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Of the services that name the trigger's account. An account that lies in Key Vault cannot be told, so if none
+/// does, those of all Azure storage services.
+std::vector<fs::path> folders_in_scope(const Trigger& trigger) {
+  const std::string scope = ascii_lower(text_property(trigger.settings(), "scope"));
+  const std::string account = scope.substr(scope.rfind('/') + 1);
+  const Workspace& workspace = trigger.workspace();
+  std::set<fs::path> named;
+  std::set<fs::path> all;
+  for (const Resource* service : workspace.factory.readable(ResourceKind::linked_service)) {
+    if (!is_file_store(*service) || !service->type().starts_with("Azure")) continue;
+    GivenParameters none;
+    try {
+      const fs::path folder = workspace.connections.container(Reference{service->name}, "", none).root();
+      all.insert(folder);
+      const std::string own_account = account_of(*service, parameter_values(*service, {}, none));
+      if (own_account == account || equal_ignoring_case(service->name, account)) named.insert(folder);
+    } catch (const Error& error) {
+      if (error.diagnostic().code != "missing-parameter") throw;
+      all.insert(workspace.connections.data() / normalize_store_path("@" + account));
+    }
+  }
+  if (all.empty()) throw trigger.error(fmt::format("watches the account `{}`, which no linked service names", account));
+  const std::set<fs::path>& folders = named.empty() ? all : named;
+  return {folders.begin(), folders.end()};
+}
+
+/// The system refuses a read lease on such a file. It tells only the file's owner, so for others the quiet decides.
+bool is_open_for_writing(const std::string& path) {
+  const Descriptor file(path, O_RDONLY | O_NONBLOCK);
+  // A writer that comes while we hold the lease causes a signal. This one is ignored; the usual one would end us.
+  return file && ::fcntl(file.number(), F_SETSIG, SIGURG) == 0 && ::fcntl(file.number(), F_SETLEASE, F_RDLCK) != 0 &&
+         errno == EAGAIN;
+}
+
+}  // namespace
+
+StorageWatch::StorageWatch(const Trigger& trigger)
+    : folders_(folders_in_scope(trigger)),
+      begins_with_(text_property(trigger.settings(), "blobPathBeginsWith")),
+      ends_with_(text_property(trigger.settings(), "blobPathEndsWith")),
+      ignores_empty_(flag_property(trigger.settings(), "ignoreEmptyBlobs", true)) {
+  if (!begins_with_.starts_with('/')) begins_with_.insert(0, "/");
+  for (const Json& event : property(trigger.settings(), "events")) {
+    const std::string type = pipeline_expressions::to_text(event);
+    wants_created_ = wants_created_ || equal_ignoring_case(type, blob_created);
+    wants_deleted_ = wants_deleted_ || equal_ignoring_case(type, blob_deleted);
+  }
+  if (!wants_created_ && !wants_deleted_) {
+    throw trigger.error(fmt::format("has neither {} nor {} in `events`", blob_created, blob_deleted));
+  }
+  seen_ = look();
+  for (auto& [place, sighting] : seen_) {
+    if (!is_open_for_writing(place)) sighting.whole_version = sighting.version;
+  }
+}
+
+bool StorageWatch::matches(const std::string& path) const {
+  const std::size_t slash = path.find('/');
+  if (slash == std::string::npos) return false;
+  const std::string subject = fmt::format("/{}/blobs{}", path.substr(0, slash), path.substr(slash));
+  return subject.starts_with(begins_with_) && subject.ends_with(ends_with_);
+}
+
+std::map<std::string, StorageWatch::Sighting> StorageWatch::look() const {
+  const std::vector<std::string> parts = split_text(begins_with_, '/');
+  const std::string container = parts.size() > 2 ? parts[1] : "";
+  const auto now = std::chrono::steady_clock::now();
+  std::map<std::string, Sighting> sightings;
+  for (const fs::path& folder : folders_) {
+    for (const auto& [file, path] : Folder(folder).all_files(container, true)) {
+      // Programs that copy files keep the unfinished one under a hidden name.
+      if (!matches(path) || path[path.rfind('/') + 1] == '.') continue;
+      const std::string version = fmt::format("{} {}", file.modified.time_since_epoch().count(), file.size);
+      sightings[file.path] = {path, version, file.size == 0, now};
+    }
+  }
+  return sightings;
+}
+
+std::vector<Occasion> StorageWatch::poll(std::chrono::milliseconds quiet) {
+  std::map<std::string, Sighting> sightings = look();
+  std::vector<Occasion> occasions;
+  const auto announce = [&](std::string_view event, const Sighting& sighting) {
+    if (sighting.is_empty && ignores_empty_) return;
+    occasions.push_back(Occasion::of_file(event, sighting.path, sighting.whole_version));
+  };
+  for (const auto& [place, before] : seen_) {
+    const auto found = sightings.find(place);
+    if (found == sightings.end()) {
+      if (wants_deleted_ && !before.whole_version.empty()) announce(blob_deleted, before);
+      continue;
+    }
+    Sighting& now = found->second;
+    now.whole_version = before.whole_version;
+    if (now.version != before.version) continue;
+    const bool is_quiet = now.changed - before.changed >= quiet;
+    now.changed = before.changed;
+    if (now.version == now.whole_version || !is_quiet || is_open_for_writing(place)) continue;
+    now.whole_version = now.version;
+    if (wants_created_) announce(blob_created, now);
+  }
+  seen_ = std::move(sightings);
+  return occasions;
+}
+
+}  // namespace millrace
