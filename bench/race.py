@@ -42,6 +42,8 @@ class Race:
     peers: list[Contender]
     expected: Callable[[], pl.LazyFrame]
     input_bytes: int
+    # For a job with no peer.
+    allowed_seconds: float = 0
 
 
 @dataclass(frozen=True)
@@ -123,10 +125,11 @@ def measure(job: Job, work: Path, input_bytes: int, runs: int) -> Result:
         # Taking turns spreads the machine's slow moments over everyone.
         rounds = [{contender.name: timed(contender) for contender in contenders} for _ in range(runs)]
     seconds = {each.name: statistics.median(turns[each.name][0] for turns in rounds) for each in contenders}
-    peer = min(race.peers, key=lambda each: seconds[each.name]).name
+    rivals = {each.name: seconds[each.name] for each in race.peers} or {"the time allowed": race.allowed_seconds}
+    peer = min(rivals, key=rivals.__getitem__)
     large_input_peak = None
     if job.checks_memory_growth:
         with tempfile.TemporaryDirectory(dir=work) as folder:
             large_input_peak = peak_on_large_input(job, Path(folder), input_bytes, rows)
     peak = max(turns[race.ours.name][1] for turns in rounds)
-    return Result(race.input_bytes, seconds[race.ours.name], peer, seconds[peer], peak, large_input_peak)
+    return Result(race.input_bytes, seconds[race.ours.name], peer, rivals[peer], peak, large_input_peak)
