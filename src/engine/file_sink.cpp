@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "engine/morsels.h"
 #include "engine/row_store.h"
 #include "stores/folder.h"
 #include "types/take.h"
@@ -188,14 +189,6 @@ std::string escape_path_segment(std::string_view text) {
     is_special ? escaped += fmt::format("%{:02X}", byte) : escaped += byte;
   }
   return escaped;
-}
-
-FollowUp all_of(std::vector<FollowUp> follow_ups) {
-  std::erase(follow_ups, nullptr);
-  if (follow_ups.empty()) return {};
-  return [follow_ups = std::move(follow_ups)] {
-    for (const FollowUp& follow_up : follow_ups) follow_up();
-  };
 }
 
 std::unique_ptr<TableWriter> open_file_sink(const Sink& sink, Staging& staging, const Resources& resources) {

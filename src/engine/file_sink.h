@@ -15,7 +15,4 @@ std::shared_ptr<arrow::Schema> schema_of(const Sink& sink);
 /// As Hive and Spark spell it, so that any text is one harmless part of a path.
 std::string escape_path_segment(std::string_view text);
 
-/// One follow-up that runs them all.
-FollowUp all_of(std::vector<FollowUp> follow_ups);
-
 }  // namespace millrace

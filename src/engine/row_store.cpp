@@ -1,9 +1,35 @@
 #include "engine/row_store.h"
 
+#include <deque>
 #include "engine/spill_file.h"
 #include "types/take.h"
 
 namespace millrace {
+namespace {
+
+/// Past this, the page cache holds waiting rows as well as we could.
+constexpr std::int64_t most_waiting_bytes = std::int64_t{64} << 20;
+
+class WaitingInputs : public Gathering {
+ public:
+  WaitingInputs(std::size_t inputs, const Resources& resources) {
+    const std::int64_t share =
+        std::min(resources.memory_bytes / 4, most_waiting_bytes) / static_cast<std::int64_t>(inputs);
+    while (stores_.size() < inputs) stores_.emplace_back(share, resources);
+  }
+
+  TableWriter& input(std::size_t port) override { return stores_[port]; }
+  std::unique_ptr<FileReader> output() override {
+    std::vector<const RowStore*> stores;
+    for (const RowStore& store : stores_) stores.push_back(&store);
+    return read_stores(stores);
+  }
+
+ private:
+  std::deque<RowStore> stores_;
+};
+
+}  // namespace
 
 struct RowStore::Entry : Prepared {
   Batch batch;
@@ -36,11 +62,6 @@ Batch RowStore::read(std::size_t index) const {
   return entry.spilled ? file_->read(*entry.spilled) : entry.batch;
 }
 
-Batch slice(Batch batch, std::int64_t first, std::int64_t rows) {
-  for (ArrayPtr& column : batch.columns) column = column->Slice(first, rows);
-  return {std::move(batch.columns), rows};
-}
-
 std::unique_ptr<FileReader> read_stores(const std::vector<const RowStore*>& stores) {
   std::vector<std::pair<const RowStore*, std::size_t>> batches;
   for (const RowStore* store : stores) {
@@ -49,6 +70,10 @@ std::unique_ptr<FileReader> read_stores(const std::vector<const RowStore*>& stor
   return numbered_morsels(batches.size(), [batches](std::size_t number, const BatchHandler& emit) {
     emit(batches[number].first->read(batches[number].second));
   });
+}
+
+std::unique_ptr<Gathering> start_waiting(std::size_t inputs, const Resources& resources) {
+  return std::make_unique<WaitingInputs>(inputs, resources);
 }
 
 }  // namespace millrace

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/resources.h"
-#include "formats/file_reader.h"
-#include "formats/table_writer.h"
+#include "engine/morsels.h"
+#include "plan/step.h"
 
 namespace millrace {
 
@@ -37,9 +37,10 @@ class RowStore : public TableWriter {
   std::shared_ptr<SpillFile> file_;
 };
 
-Batch slice(Batch batch, std::int64_t first, std::int64_t rows);
-
 /// Gives the batches of each store in turn. The stores outlive it.
 std::unique_ptr<FileReader> read_stores(const std::vector<const RowStore*>& stores);
+
+/// Holds its inputs, and then gives one after another.
+std::unique_ptr<Gathering> start_waiting(std::size_t inputs, const Resources& resources);
 
 }  // namespace millrace

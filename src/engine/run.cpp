@@ -1,8 +1,8 @@
 #include "engine/run.h"
 
 #include <algorithm>
+#include <set>
 
-#include "engine/file_sink.h"
 #include "engine/row_store.h"
 #include "types/take.h"
 
@@ -22,16 +22,44 @@ std::int64_t count_records(const Batch& batch, const Source& source) {
 
 /// What outlasts a stage.
 struct RunState {
+  const Plan& plan;
   const Resources& resources;
   std::vector<std::unique_ptr<TableWriter>> sinks;
   std::vector<std::unique_ptr<Gathering>> gatherings;
+  std::set<std::size_t> gathered;                    ///< The blocking steps whose gathered inputs have finished.
   std::map<std::size_t, std::int64_t> rows_through;  ///< For the steps that count rows.
   RunCounts counts;
 
-  TableWriter& writer(const Branch& end) const {
-    return end.sink ? *sinks[*end.sink] : gatherings[end.blocking_step]->input(end.port);
+  const BlockingStep* blocking_step(std::size_t index) const {
+    return static_cast<const BlockingStep*>(plan.blocking_steps[index].step.get());
+  }
+
+  void finish_gathering(std::size_t index) {
+    if (!gathered.insert(index).second) return;
+    const bool streams = blocking_step(index) != nullptr && blocking_step(index)->streams();
+    for (std::size_t port = 0; port + (streams ? 1 : 0) < plan.blocking_steps[index].ports; ++port)
+      gatherings[index]->input(port).finish();
   }
 };
+
+void for_each_blocking_step(const std::vector<Branch>& branches, const std::function<void(const Branch&)>& visit) {
+  for (const Branch& branch : branches) {
+    if (!branch.step && !branch.sink) visit(branch);
+    for_each_blocking_step(branch.next, visit);
+  }
+}
+
+/// For each blocking step, the most that hold rows at any one time while it does.
+std::vector<std::int64_t> memory_sharers(const Plan& plan) {
+  std::vector<std::int64_t> sharers(plan.blocking_steps.size(), 1);
+  std::set<std::size_t> live;
+  for (const Stage& stage : plan.stages) {
+    for_each_blocking_step(stage.branches, [&](const Branch& end) { live.insert(end.blocking_step); });
+    for (const std::size_t index : live) sharers[index] = std::max(sharers[index], std::ssize(live));
+    if (!stage.source) live.erase(stage.blocking_step);
+  }
+  return sharers;
+}
 
 struct StageState {
   const Stage& stage;
@@ -45,7 +73,8 @@ struct StageState {
 /// Takes one morsel through a stage, and holds what comes out until its turn.
 class StageConsumer : public ScanConsumer {
  public:
-  StageConsumer(RunState& run, StageState& stage, bool in_turn) : run_(run), stage_(stage), in_turn_(in_turn) {}
+  StageConsumer(RunState& run, StageState& stage, bool in_turn)
+      : run_(run), stage_(stage), turns_(in_turn, run.resources) {}
 
   void consume(std::size_t file, Batch batch) override {
     if (const auto& source = stage_.stage.source) {
@@ -57,23 +86,13 @@ class StageConsumer : public ScanConsumer {
   }
 
   FollowUp flush() override {
-    in_turn_ = true;
-    flushing_ = true;
-    for (Held& held : std::exchange(held_, {})) {
-      held.prepared ? append(*held.branch, std::move(held.prepared), held.batch.rows) : pass(*held.branch, held.batch);
-    }
+    FollowUp follow_up = turns_.flush();
     stage_.records_read += records_;
     for (const auto& [path, conversions] : tally_) stage_.tally[path].add(conversions);
-    return all_of(std::move(follow_ups_));
+    return follow_up;
   }
 
  private:
-  struct Held {
-    const Branch* branch;
-    Batch batch;
-    std::unique_ptr<TableWriter::Prepared> prepared;
-  };
-
   /// A source with a limit is read in turn.
   void apply_limit(Batch& batch, std::int64_t limit) {
     batch = slice(batch, 0, std::min(batch.rows, limit - stage_.rows_read));
@@ -87,45 +106,31 @@ class StageConsumer : public ScanConsumer {
 
   void pass(const Branch& branch, const Batch& batch) {
     run_.resources.cancellation->check();
-    if (!branch.step) {
-      auto prepared = run_.writer(branch).prepare(batch);
-      const std::int64_t bytes = prepared->bytes;
-      in_turn_ ? append(branch, std::move(prepared), batch.rows)
-               : hold({&branch, {.rows = batch.rows}, std::move(prepared)}, bytes);
-      return;
+    const BatchHandler emit = [this, &branch](const Batch& result) { pass(branch.next, result); };
+    if (branch.step) {
+      apply(static_cast<const RowStep&>(*branch.step), branch.node, batch, emit);
+    } else if (branch.sink) {
+      turns_.write(*run_.sinks[*branch.sink], batch);
+      turns_.then([&count = run_.counts.sinks[*branch.sink], rows = batch.rows] { count.rows += rows; });
+    } else if (Gathering& gathering = *run_.gatherings[branch.blocking_step]; branch.next.empty()) {
+      turns_.write(gathering.input(branch.port), batch);
+    } else {
+      gathering.pass(batch, turns_, emit);
     }
-    const auto& step = static_cast<const RowStep&>(*branch.step);
-    std::int64_t first_row = 0;
-    if (step.counts_rows()) {
-      if (!in_turn_) return hold({&branch, batch}, bytes_of(batch));
-      std::int64_t& counted = run_.rows_through[branch.node];
-      first_row = std::exchange(counted, counted + step.count(batch));
-    }
-    step.apply(batch, first_row, [&](const Batch& result) { pass(branch.next, result); });
   }
 
-  void hold(Held held, std::int64_t bytes) {
-    const Resources& resources = run_.resources;
-    const std::int64_t share = std::min(48 * resources.morsel_bytes, resources.memory_bytes / 8 / resources.threads);
-    held_bytes_ += bytes;
-    if (held_bytes_ > share && !held_.empty()) throw Overflow{};
-    held_.push_back(std::move(held));
-  }
-
-  void append(const Branch& end, std::unique_ptr<TableWriter::Prepared> prepared, std::int64_t rows) {
-    if (end.sink) run_.counts.sinks[*end.sink].rows += rows;
-    FollowUp follow_up = run_.writer(end).append(std::move(prepared));
-    if (!follow_up) return;
-    flushing_ ? follow_ups_.push_back(std::move(follow_up)) : follow_up();
+  void apply(const RowStep& step, std::size_t node, const Batch& batch, const BatchHandler& emit) {
+    if (!step.counts_rows()) return step.apply(batch, 0, emit);
+    const auto count_and_apply = [this, &step, node, batch, emit] {
+      std::int64_t& counted = run_.rows_through[node];
+      step.apply(batch, std::exchange(counted, counted + step.count(batch)), emit);
+    };
+    turns_.then(count_and_apply, bytes_of(batch));
   }
 
   RunState& run_;
   StageState& stage_;
-  bool in_turn_;
-  bool flushing_ = false;
-  std::vector<Held> held_;
-  std::int64_t held_bytes_ = 0;
-  std::vector<FollowUp> follow_ups_;
+  Turns turns_;
   std::int64_t records_ = 0;
   ConversionTally tally_;
 };
@@ -153,31 +158,38 @@ void record_source(const StageState& stage, RunCounts& counts) {
 
 }  // namespace
 
+void RunCounts::add_missing(const RunCounts& other) {
+  const auto add = [](auto& own, const auto& others, auto name) {
+    for (const auto& entry : others) {
+      if (std::ranges::count(own, entry.*name, name) == 0) own.push_back(entry);
+    }
+  };
+  add(sources, other.sources, &RowCount::name);
+  add(sinks, other.sinks, &RowCount::name);
+  add(losses, other.losses, &std::pair<std::string, Conversions>::first);
+}
+
 RunCounts run_plan(const Plan& plan, const RunHooks& hooks, const Resources& resources) {
-  RunState run{resources};
+  RunState run{plan, resources};
   for (const Sink& sink : plan.sinks) {
     run.sinks.push_back(hooks.open_sink(sink));
     run.counts.sinks.push_back({sink.name});
   }
-  Resources share = resources;
-  share.memory_bytes /= std::max<std::int64_t>(1, std::ssize(plan.blocking_steps));
-  for (const Plan::Blocking& blocking : plan.blocking_steps) {
-    run.gatherings.push_back(static_cast<const BlockingStep&>(*blocking.step).start(share));
+  for (const std::int64_t sharers : memory_sharers(plan)) {
+    const BlockingStep* step = run.blocking_step(run.gatherings.size());
+    const Resources share = share_of(resources, sharers);
+    run.gatherings.push_back(step == nullptr ? start_waiting(1, share) : step->start(share));
   }
   bool goes_on = true;
   for (std::size_t index = 0; index < plan.stages.size() && goes_on; ++index) {
     StageState state{plan.stages[index]};
     const Stage& stage = state.stage;
-    FileScan scan;
-    if (stage.source) {
-      scan = scan_of(*stage.source, resources);
-    } else {
-      Gathering& gathering = *run.gatherings[stage.blocking_step];
-      for (std::size_t port = 0; port < plan.blocking_steps[stage.blocking_step].ports; ++port)
-        gathering.input(port).finish();
-      scan.sizes.push_back(std::int64_t{1} << 40);  // Not a small file.
-      scan.open = [&](std::size_t /*file*/) { return gathering.output(); };
-    }
+    if (!stage.source) run.finish_gathering(stage.blocking_step);
+    for_each_blocking_step(stage.branches, [&](const Branch& end) {
+      if (!end.next.empty()) run.finish_gathering(end.blocking_step);
+    });
+    FileScan scan = stage.source ? scan_of(*stage.source, resources)
+                                 : scan_of([&] { return run.gatherings[stage.blocking_step]->output(); });
     scan.make_consumer = [&](bool in_turn) { return std::make_unique<StageConsumer>(run, state, in_turn); };
     scan.on_progress = [&](double done) {
       goes_on = !hooks.on_progress ||
@@ -185,7 +197,12 @@ RunCounts run_plan(const Plan& plan, const RunHooks& hooks, const Resources& res
       return goes_on && !state.reached_limit();
     };
     scan.run(resources);
-    stage.source ? record_source(state, run.counts) : run.gatherings[stage.blocking_step].reset();
+    if (stage.source) {
+      record_source(state, run.counts);
+    } else if (std::string trace = std::exchange(run.gatherings[stage.blocking_step], nullptr)->trace();
+               !trace.empty()) {
+      hooks.on_trace(fmt::format("{}: {}", plan.blocking_steps[stage.blocking_step].name, trace));
+    }
   }
   for (const auto& sink : run.sinks) sink->finish();
   return std::move(run.counts);

@@ -21,12 +21,16 @@ struct RunCounts {
   std::vector<RowCount> sinks;
   /// The source columns in which values became null, with the source's name.
   std::vector<std::pair<std::string, Conversions>> losses;
+
+  /// Takes what another pass has counted and this one has not.
+  void add_missing(const RunCounts& other);
 };
 
 struct RunHooks {
   std::function<std::unique_ptr<TableWriter>(const Sink& sink)> open_sink;
   /// Told the share of the run that is done. The run ends early, and well, if it returns false.
   std::function<bool(double done)> on_progress;
+  std::function<void(const std::string& text)> on_trace = [](const std::string&) {};
 };
 
 /// Runs the stages and finishes every sink's writer. What they wrote is still to be committed.

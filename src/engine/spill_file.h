@@ -2,12 +2,11 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <mutex>
 
-#include "formats/file_reader.h"
 #include "formats/unnamed_file.h"
+#include "types/batch.h"
 
 namespace millrace {
 
@@ -29,9 +28,5 @@ class SpillFile {
   UnnamedFile file_;
   std::mutex appending_;
 };
-
-/// A reader whose morsels are `read(0)` to `read(count - 1)`.
-std::unique_ptr<FileReader> numbered_morsels(std::size_t count,
-                                             std::function<void(std::size_t, const BatchHandler&)> read);
 
 }  // namespace millrace

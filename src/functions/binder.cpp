@@ -77,7 +77,7 @@ std::optional<Expression> describe_column(const PatternColumn& pattern, std::str
   const Column& column = pattern.column;
   if (word == "name") return text_constant(column.name);
   if (word == "type") return text_constant(type_name(*column.type));
-  if (word == "stream") return text_constant(column.streams.empty() ? "" : column.streams.front());
+  if (word == "stream") return text_constant(column.home < column.streams.size() ? column.streams[column.home] : "");
   if (word == "origin") return text_constant(column.origin);
   if (word == "position") return integer_constant(pattern.position);
   return std::nullopt;
@@ -191,7 +191,7 @@ Expression Binder::bind_node(const script::Node& node) {
     case Kind::typed:
       return converted(bind(node.children[0]), bind_type(node.children[1]));
     case Kind::cached_lookup:
-      throw Error("unsupported", "cached lookups are not supported");
+      return bind_cached_lookup(node);
     case Kind::assignment:
       throw Error("syntax", "expected an expression, but this is an assignment").hint("compare with `==`");
     default:
@@ -289,21 +289,19 @@ Expression Binder::bind_pattern_symbol(const script::Node& node) const {
 }
 
 Expression Binder::bind_structure(const script::Node& node) {
-  std::vector<Expression> values;
-  arrow::FieldVector fields;
+  std::vector<std::pair<std::string, Expression>> fields;
   for (const script::Node& entry : node.children) {
     const bool is_assignment = entry.kind == Kind::assignment;
     const script::Node& name = is_assignment ? entry.children[0] : entry;
     if (name.kind != Kind::column && name.kind != Kind::string && (is_assignment || name.kind != Kind::field)) {
       throw Error("syntax", "expected a field, as in `name = value`").at(entry.span);
     }
-    if (std::ranges::any_of(fields, [&](const auto& field) { return field->name() == name.text; })) {
+    if (std::ranges::any_of(fields, [&](const auto& field) { return field.first == name.text; })) {
       throw Error("duplicate-field", "the struct already has a field `{}`", name.text).at(name.span);
     }
-    values.push_back(bind(is_assignment ? entry.children[1] : entry));
-    fields.push_back(arrow::field(name.text, values.back().type()));
+    fields.emplace_back(name.text, bind(is_assignment ? entry.children[1] : entry));
   }
-  return make_call(*overloads_of("{struct}").front(), std::move(values), arrow::struct_(fields));
+  return make_struct(fields);
 }
 
 }  // namespace millrace

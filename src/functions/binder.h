@@ -41,6 +41,7 @@ class Binder {
   Expression bind_pattern_symbol(const script::Node& node) const;
   Expression bind_structure(const script::Node& node);
   Expression bind_call(std::string_view name, const script::Node& node);
+  Expression bind_cached_lookup(const script::Node& node);
   Expression bind_library_call(const script::Node& function, const script::Node& call);
   Expression choose_overload(std::string_view name, const std::vector<Expression>& arguments,
                              const script::Node* written);

@@ -122,6 +122,18 @@ Expression Binder::choose_overload(std::string_view name, const std::vector<Expr
   refuse_arguments(name, arguments, written);
 }
 
+Expression Binder::bind_cached_lookup(const script::Node& node) {
+  const script::Node& call = node.children[0];
+  const std::string name = fmt::format("{{#{}}}", call.text);
+  if (overloads_of(name).empty() || (ascii_lower(call.text).starts_with("output") && !call.children.empty()))
+    throw Error("unknown-function", "a cache has `lookup(keys)`, `mlookup(keys)`, `output()` and `outputs()`");
+  if (!scope_.flow.cache) throw Error("unknown-stream", "there is no cache sink `{}` here", node.text);
+  const auto [rows, keys] = scope_.flow.cache(node.text);
+  std::vector<Expression> arguments{rows, keys};
+  for (const script::Node& key : call.children) arguments.push_back(bind(key));
+  return apply(name, arguments);
+}
+
 Expression Binder::bind_library_call(const script::Node& function, const script::Node& call) {
   if (library_arguments_ != nullptr) throw Error("unsupported", "a library's function cannot call another");
   const std::size_t count = function.children.size() - 2;

@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -13,10 +14,18 @@
 
 namespace millrace {
 
+class Reductions;
+
 /// A flow parameter. Its value is an expression, bound wherever the parameter is used.
 struct Parameter {
   TypePtr type;
   std::optional<script::Node> value;
+};
+
+/// What a cache sink holds: two constant arrays of structs, with an item for each row.
+struct CachedRows {
+  Expression rows;
+  Expression keys;
 };
 
 /// What every expression of one run of a flow shares.
@@ -25,6 +34,8 @@ struct FlowContext {
   std::chrono::system_clock::time_point start = std::chrono::system_clock::now();
   /// Those of the flow's libraries.
   std::vector<script::Node> functions;
+  /// Fills the cache sink of that name, unless it has been filled.
+  std::function<CachedRows(const std::string& sink)> cache;
 };
 
 /// The column that a pattern is being tried on, or has matched.
@@ -51,6 +62,8 @@ struct Scope {
   std::map<std::string, script::Node> locals;
   /// Set when an expression looks columns up by name or position, and so could see drifted ones.
   bool* saw_drift = nullptr;
+  /// Set where aggregate functions may be called.
+  Reductions* reductions = nullptr;
 };
 
 /// Resolves names, checks types and folds constants. Throws an `Error` with the span of the mistake.

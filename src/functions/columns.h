@@ -23,6 +23,8 @@ struct Column {
   bool drifted = false;
   /// Carried with the rows for `isError` and its kin. No name, pattern or position reaches it, and no sink writes it.
   bool hidden = false;
+  /// Where among `streams` the step is that last selected, grouped or derived it. The designer qualifies it by that.
+  std::size_t home = 0;
 
   /// Whether `stream@` may qualify it. An empty name qualifies every column, and a split's name all its outputs'.
   bool is_in(std::string_view stream) const {
@@ -38,6 +40,9 @@ using Columns = std::vector<Column>;
 /// inputs has the first one's hidden columns before the second's.
 constexpr std::string_view row_marker_column = "row marker";
 enum class RowMarker : std::uint8_t { insert, update, upsert, remove, ignore };
+
+/// A hidden boolean column: whether the latest lookup found a match for the row.
+constexpr std::string_view matched_column = "matched";
 
 /// A hidden `[string,string]` column: the id and description of each assertion that the row has failed.
 constexpr std::string_view failed_assertions_column = "failed assertions";

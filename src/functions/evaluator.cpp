@@ -36,7 +36,11 @@ struct Evaluator::Program {
         fmt::format("{} {} {} {} {}", static_cast<int>(node.kind), node.position, fmt::ptr(node.function),
                     fmt::ptr(is_unique ? &node : nullptr), node.type->fingerprint());
     for (const Term* argument : term.arguments) meaning += fmt::format(" {}", fmt::ptr(argument));
-    return node.value ? meaning + value_to_json(node.value, Numbers::bare) : meaning;
+    if (!node.value) return meaning;
+    // Printing a whole cache would cost more than sharing it could save.
+    constexpr std::int64_t most_printed_bytes = 1 << 16;
+    if (bytes_of(*node.value) > most_printed_bytes) return meaning + fmt::format(" {}", fmt::ptr(node.value.get()));
+    return meaning + value_to_json(node.value, Numbers::bare);
   }
 
   std::vector<Expression> expressions;

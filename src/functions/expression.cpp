@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "base/diagnostic.h"
 #include "base/limits.h"
 #include "functions/evaluator.h"
+#include "functions/registry.h"
 #include "functions/signature.h"
 #include "types/text_builder.h"
 
@@ -92,6 +94,20 @@ std::vector<ColumnPath> Expression::paths_read() const {
 
 bool Expression::is_deterministic() const { return !node_->varies; }
 
+Expression Expression::moved(const std::function<int(int)>& new_position) const {
+  std::unordered_map<const ExpressionNode*, Expression> copies;
+  const std::function<Expression(const Expression&)> move = [&](const Expression& part) {
+    if (!part.node().reads_columns) return part;
+    if (const auto found = copies.find(&part.node()); found != copies.end()) return found->second;
+    const auto copy = std::make_shared<ExpressionNode>(part.node());
+    if (copy->kind == Kind::column) copy->position = new_position(copy->position);
+    for (Expression& argument : copy->arguments) argument = move(argument);
+    copy->spread.clear();
+    return copies.emplace(&part.node(), copy).first->second;
+  };
+  return move(*this);
+}
+
 Expression make_call(const Function& function, std::vector<Expression> arguments, TypePtr type, int first_variable) {
   const bool is_strict = !function.has(Function::sees_nulls) && function.lazy == nullptr;
   const auto is_null = [](const Expression& value) {
@@ -119,6 +135,32 @@ Expression make_variable(int number, TypePtr type) {
                  .type = std::move(type),
                  .position = number,
                  .free_variables = std::uint64_t{1} << number});
+}
+
+Expression make_struct(const std::vector<std::pair<std::string, Expression>>& fields) {
+  std::vector<Expression> values;
+  arrow::FieldVector types;
+  for (const auto& [name, value] : fields) {
+    values.push_back(value);
+    types.push_back(arrow::field(name, value.type()));
+  }
+  return make_call(*overloads_of("{struct}").front(), std::move(values), arrow::struct_(types));
+}
+
+Expression boxed(const std::vector<Expression>& values) {
+  std::vector<std::pair<std::string, Expression>> fields;
+  fields.reserve(values.size());
+  for (const Expression& value : values) fields.emplace_back(std::to_string(fields.size()), value);
+  return make_struct(fields);
+}
+
+Expression as_array(const Expression& item) {
+  return make_call(*overloads_of("array").front(), {item}, arrow::list(item.type()));
+}
+
+Expression array_constant(const ArrayPtr& items) {
+  const auto offsets = arrow::Buffer::FromVector(std::vector{0, static_cast<std::int32_t>(items->length())});
+  return Expression::constant(std::make_shared<arrow::ListArray>(arrow::list(items->type()), 1, offsets, items));
 }
 
 Expression null_constant(const TypePtr& type) { return Expression::constant(null_column(type, 1)); }

@@ -31,6 +31,9 @@ class Expression {
   /// False if it can differ between two evaluations of the same row, as `uuid()` does.
   bool is_deterministic() const;
 
+  /// The same, for a stream that has its columns elsewhere.
+  Expression moved(const std::function<int(int position)>& new_position) const;
+
   Json to_json() const;
   static Expression from_json(const Json& json);
 

@@ -43,6 +43,13 @@ Expression make_variable(int number, TypePtr type);
 /// The bits of the two variables that start at this number.
 constexpr std::uint64_t variable_pair(int first) { return std::uint64_t{3} << first; }
 
+Expression make_struct(const std::vector<std::pair<std::string, Expression>>& fields);
+/// A struct of the values. It is never null, so a reducer does not skip a null that is inside it.
+Expression boxed(const std::vector<Expression>& values);
+/// An array of one item, which keeps its exact type.
+Expression as_array(const Expression& item);
+
+Expression array_constant(const ArrayPtr& items);
 Expression null_constant(const TypePtr& type = arrow::null());
 Expression text_constant(std::string_view text);
 Expression boolean_constant(bool value);

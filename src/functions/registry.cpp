@@ -8,6 +8,7 @@
 namespace millrace {
 
 const std::vector<FunctionGroup>& function_groups() {
+  using Seen = FunctionGroup::Seen;
   static const std::vector<FunctionGroup> groups{
       {"Logic and null", logic_functions()},
       {"Comparison", comparison_functions()},
@@ -26,6 +27,9 @@ const std::vector<FunctionGroup>& function_groups() {
       {"Lambdas", lambda_functions()},
       {"Columns and row markers", column_functions()},
       {"Generated values", generator_functions()},
+      {"Aggregates", aggregate_functions(), Seen::group},
+      {"Window functions", window_functions(), Seen::window},
+      {"Cached lookups", cached_lookup_functions()},
   };
   return groups;
 }

@@ -10,8 +10,12 @@ namespace millrace {
 
 /// A section of the manual, and a file in functions/library.
 struct FunctionGroup {
+  enum class Seen : std::uint8_t { row, group, window };
+
   std::string_view title;
   Functions functions;
+  /// The rows that one call sees.
+  Seen seen = Seen::row;
 };
 
 const std::vector<FunctionGroup>& function_groups();

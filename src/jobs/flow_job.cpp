@@ -1,6 +1,6 @@
 #include "jobs/flow_job.h"
 
-#include "engine/row_store.h"
+#include "engine/morsels.h"
 #include "jobs/flow_parameters.h"
 #include "script/parser.h"
 #include "transforms/binder.h"
@@ -21,7 +21,12 @@ class FlowJob {
                      .resources = settings.resources,
                      .context = flow_context(script_, call, context.given),
                      .dataset_parameters = call.dataset_parameters,
-                     .watcher = watcher_for(settings, report_)} {}
+                     .watcher = watcher_for(settings, report_)} {
+    environment_.run_now = [this, &settings](Plan plan, const BatchHandler& handle) {
+      const auto handle_all = [&](const Batch& batch) { return handle(batch), true; };
+      early_counts_.push_back(run_unwritten(std::move(plan), handle_all, settings, report_));
+    };
+  }
 
   const script::Script& script() const { return script_; }
 
@@ -31,8 +36,12 @@ class FlowJob {
     environment_.is_preview = !targets.empty();
     while (true) {
       BoundFlow flow;
+      early_counts_.clear();
       try {
         bind_flow(script_, targets, environment_, flow);
+      } catch (const DriftFound&) {
+        environment_.surveyed.merge(flow.watched);
+        continue;
       } catch (const Error&) {
         if (flow.watched.empty()) throw;
         environment_.surveyed.merge(flow.watched);
@@ -40,7 +49,12 @@ class FlowJob {
       }
       try {
         report_.warnings = flow.warnings;
+        report_.outputs = flow.outputs;
         run(flow, report_);
+        for (RunCounts& early : early_counts_) {
+          if (!flow.caches.contains(early.sinks[0].name)) early.sinks.clear();
+          report_.counts.add_missing(early);
+        }
         return report_;
       } catch (const DriftFound&) {
         environment_.surveyed.merge(flow.watched);
@@ -50,37 +64,11 @@ class FlowJob {
 
  private:
   JobReport report_;
+  /// Of the passes that binding has made.
+  std::vector<RunCounts> early_counts_;
   FlowDefinition definition_;
   script::Script script_;
   FlowEnvironment environment_;
-};
-
-class FirstRows : public TableWriter {
- public:
-  FirstRows(Preview& preview, std::int64_t most_rows) : preview_(preview), room_(most_rows) {}
-
-  std::unique_ptr<Prepared> prepare(const Batch& batch) const override {
-    auto rows = std::make_unique<Rows>();
-    rows->batch = batch;
-    return rows;
-  }
-  FollowUp append(std::unique_ptr<Prepared> prepared) override {
-    Batch batch = static_cast<Rows&>(*prepared).batch;
-    preview_.has_more = preview_.has_more || batch.rows > room_;
-    batch = slice(batch, 0, std::min(batch.rows, room_));
-    room_ -= batch.rows;
-    if (batch.rows > 0) preview_.batches.push_back(std::move(batch));
-    return {};
-  }
-  void finish() override {}
-
- private:
-  struct Rows : Prepared {
-    Batch batch;
-  };
-
-  Preview& preview_;
-  std::int64_t room_;
 };
 
 }  // namespace
@@ -108,16 +96,16 @@ Preview preview_flow(const FactoryContext& context, const std::string& flow_name
       preview.columns.push_back(stream.columns[position]);
       outputs.push_back({stream.column(position)});
     }
-    flow.graph.add(flow.graph.add(target, {stream.node}, project_step(stream.types(), outputs)), Sink{.name = target});
     flow.depend_on_drift(stream);
-    Plan plan = flow.graph.to_plan(settings.resources);
-    settings.on_plan(plan);
-    if (settings.skip_bad_files) drop_bad_files(plan, watcher_for(settings, report), settings.resources);
-    const RunHooks hooks{
-        .open_sink = [&](const Sink& /*sink*/) { return std::make_unique<FirstRows>(preview, most_rows); },
-        .on_progress = [&](double done) { return settings.on_progress("running", done), !preview.has_more; },
+    const NodeId shown = flow.graph.add(target, {stream.node}, project_step(stream.types(), outputs));
+    std::int64_t room = most_rows;
+    const auto keep = [&](const Batch& batch) {
+      if (room > 0) preview.batches.push_back(slice(batch, 0, std::min(batch.rows, room)));
+      room -= batch.rows;
+      return room >= 0;
     };
-    report.counts = run_plan(plan, hooks, settings.resources);
+    report.counts = run_unwritten(flow.graph.plan_for(shown, target, settings.resources), keep, settings, report);
+    preview.has_more = room < 0;
   });
   return preview;
 }

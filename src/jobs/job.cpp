@@ -5,6 +5,41 @@
 #include "engine/file_sink.h"
 
 namespace millrace {
+namespace {
+
+class HandedRows : public TableWriter {
+ public:
+  explicit HandedRows(BatchHandler handle) : handle_(std::move(handle)) {}
+
+  std::unique_ptr<Prepared> prepare(const Batch& batch) const override {
+    auto rows = std::make_unique<PreparedRows>();
+    rows->batch = batch;
+    rows->bytes = bytes_of(batch);
+    return rows;
+  }
+  FollowUp append(std::unique_ptr<Prepared> prepared) override {
+    handle_(std::move(static_cast<PreparedRows&>(*prepared).batch));
+    return {};
+  }
+  void finish() override {}
+
+ private:
+  struct PreparedRows : Prepared {
+    Batch batch;
+  };
+
+  BatchHandler handle_;
+};
+
+RunCounts run(Plan plan, const decltype(RunHooks::open_sink)& open_sink, const bool& goes_on,
+              const JobSettings& settings, JobReport& report) {
+  settings.on_plan(plan);
+  if (settings.skip_bad_files) drop_bad_files(plan, watcher_for(settings, report), settings.resources);
+  const auto on_progress = [&](double done) { return settings.on_progress("running", done), goes_on; };
+  return run_plan(plan, {open_sink, on_progress, settings.on_note}, settings.resources);
+}
+
+}  // namespace
 
 ScanWatcher watcher_for(const JobSettings& settings, JobReport& report) {
   ScanWatcher watcher{.on_progress = [&](double done) { settings.on_progress("surveying", done); }};
@@ -17,16 +52,20 @@ ScanWatcher watcher_for(const JobSettings& settings, JobReport& report) {
   return watcher;
 }
 
+RunCounts run_unwritten(Plan plan, const std::function<bool(const Batch&)>& handle, const JobSettings& settings,
+                        JobReport& report) {
+  bool goes_on = true;
+  const auto open_sink = [&](const Sink& /*sink*/) {
+    return std::make_unique<HandedRows>([&](const Batch& batch) { goes_on = goes_on && handle(batch); });
+  };
+  return run(std::move(plan), open_sink, goes_on, settings, report);
+}
+
 void run_and_publish(Plan plan, Staging& staging, SourceCleanup cleanup, const JobSettings& settings,
                      JobReport& report) {
   const Resources& resources = settings.resources;
-  settings.on_plan(plan);
-  if (settings.skip_bad_files) drop_bad_files(plan, watcher_for(settings, report), resources);
-  const RunHooks hooks{
-      .open_sink = [&](const Sink& sink) { return open_file_sink(sink, staging, resources); },
-      .on_progress = [&](double done) { return settings.on_progress("running", done), true; },
-  };
-  report.counts = run_plan(plan, hooks, resources);
+  const auto open_sink = [&](const Sink& sink) { return open_file_sink(sink, staging, resources); };
+  report.counts = run(std::move(plan), open_sink, true, settings, report);
   publish(staging, std::move(cleanup), settings, report);
 }
 

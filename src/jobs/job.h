@@ -25,10 +25,16 @@ struct JobReport {
   RunCounts counts;
   std::vector<Diagnostic> warnings;
   std::vector<Diagnostic> skipped_files;
+  /// By name, the rows of each cache sink that has `output: true`.
+  Json outputs = Json::object();
 };
 
 /// For the passes that come before the run. Bad files go into `report`, if they may be skipped.
 ScanWatcher watcher_for(const JobSettings& settings, JobReport& report);
+
+/// Hands the rows of the plan's one sink to `handle` in order, until that returns false. Nothing is written.
+RunCounts run_unwritten(Plan plan, const std::function<bool(const Batch&)>& handle, const JobSettings& settings,
+                        JobReport& report);
 
 /// Publishes the files in `staging`. Only then are sources moved or deleted.
 void publish(Staging& staging, SourceCleanup cleanup, const JobSettings& settings, JobReport& report);

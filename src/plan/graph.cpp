@@ -1,8 +1,10 @@
 #include "plan/graph.h"
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <ranges>
+#include <set>
 
 namespace millrace {
 namespace {
@@ -23,11 +25,11 @@ void mark_needed(Field& field, const Usage* usage) {
 
 class Planner {
  public:
-  Planner(const std::vector<Graph::Node>& nodes, const Resources& resources)
-      : nodes_(nodes), resources_(resources), facts_(nodes.size()) {}
+  Planner(std::deque<Graph::Node> nodes, const Resources& resources)
+      : nodes_(std::move(nodes)), resources_(resources), facts_(nodes_.size()) {}
 
-  Plan run() {
-    for (NodeId id = 0; id < nodes_.size(); ++id) {
+  Plan run(NodeId first_sink = 0) {
+    for (NodeId id = first_sink; id < nodes_.size(); ++id) {
       const auto* sink = std::get_if<Sink>(&nodes_[id].work);
       if (sink == nullptr) continue;
       facts_[id].index = plan_.sinks.size();
@@ -60,14 +62,33 @@ class Planner {
     return step == nullptr ? nullptr : dynamic_cast<const Kind*>(step->get());
   }
 
+  bool streams(Consumer consumer) const {
+    const auto* step = step_of<BlockingStep>(consumer.node);
+    return step != nullptr && step->streams() && consumer.port + 1 == nodes_[consumer.node].inputs.size();
+  }
+
+  /// A stream that starts before the other inputs of its step have ended must wait in a stage of its own.
+  NodeId waiting_if_early(NodeId stream, NodeId step) {
+    const std::vector<std::size_t>& others = facts_[step].origins;
+    if (others.empty() || std::ranges::max(others) < facts_[stream].origins.front()) return stream;
+    nodes_.push_back({nodes_[step].name, {stream}, StepPtr()});
+    facts_.emplace_back();
+    visit(nodes_.size() - 1);
+    return nodes_.size() - 1;
+  }
+
   void visit(NodeId id) {
     Facts& facts = facts_[id];
     if (std::exchange(facts.visited, true)) return;
-    for (std::size_t port = 0; const NodeId input : nodes_[id].inputs) {
+    std::vector<std::size_t> streamed;
+    for (std::size_t port = 0; NodeId input : nodes_[id].inputs) {
       visit(input);
+      if (streams({id, port})) streamed = facts_[input = waiting_if_early(input, id)].origins;
       facts_[input].consumers.push_back({id, port++});
       std::ranges::copy(facts_[input].origins, std::back_inserter(facts.origins));
     }
+    const auto* work = std::get_if<StepPtr>(&nodes_[id].work);
+    facts.blocks = work != nullptr && *work == nullptr;
     if (const auto* step = step_of<BlockingStep>(id)) {
       const bool in_order = std::ranges::adjacent_find(facts.origins, std::greater_equal()) == facts.origins.end();
       facts.blocks = !step->only_concatenates() || !in_order;
@@ -77,7 +98,8 @@ class Planner {
       plan_.blocking_steps.push_back({nodes_[id].name, std::get<StepPtr>(nodes_[id].work), nodes_[id].inputs.size()});
     }
     if (facts.blocks || nodes_[id].inputs.empty()) {
-      facts.origins = {origins_.size()};
+      facts.origins = std::move(streamed);
+      facts.origins.push_back(origins_.size());
       origins_.push_back(id);
     }
   }
@@ -97,7 +119,7 @@ class Planner {
         stage.blocking_step = facts_[origin].index;
         facts_[origin].output_usage = readers.demand.usage;
         StepPtr& step = plan_.blocking_steps[stage.blocking_step].step;
-        if (StepPtr narrowed = step->narrowed(readers.demand.usage)) step = std::move(narrowed);
+        if (StepPtr narrowed = step ? step->narrowed(readers.demand.usage) : nullptr) step = std::move(narrowed);
         continue;
       }
       Source& own = stage.source.emplace(*source);
@@ -141,8 +163,12 @@ class Planner {
       return {{{{.name = node.name, .sink = facts.index}}, {Usage::everything(), {}, node.name}}};
     }
     if (facts.blocks) {
-      const Usage usage = step_of<BlockingStep>(consumer.node)->usage(consumer.port, facts.output_usage);
-      return {{{{.name = node.name, .blocking_step = facts.index, .port = consumer.port}}, {usage, {}, node.name}}};
+      const auto* step = step_of<BlockingStep>(consumer.node);
+      const Usage usage = step == nullptr ? facts.output_usage : step->usage(consumer.port, facts.output_usage);
+      Branch end{.name = node.name, .blocking_step = facts.index, .port = consumer.port};
+      for (Readers& readers : streams(consumer) ? readers_of(consumer.node) : std::vector<Readers>())
+        std::ranges::move(readers.branches, std::back_inserter(end.next));
+      return {{{std::move(end)}, {usage, {}, node.name}}};
     }
     const auto* step = step_of<RowStep>(consumer.node);
     if (step == nullptr) return readers_of(consumer.node);
@@ -162,9 +188,9 @@ class Planner {
     return result;
   }
 
-  const std::vector<Graph::Node>& nodes_;
+  std::deque<Graph::Node> nodes_;
   const Resources& resources_;
-  std::vector<Facts> facts_;
+  std::deque<Facts> facts_;
   std::vector<NodeId> origins_;  ///< The sources and blocking steps, in the order of their stages.
   bool slicing_ = false;
   Plan plan_;
@@ -180,11 +206,29 @@ NodeId Graph::push(Node node) {
 NodeId Graph::add(Source source) { return push({source.name, {}, std::move(source)}); }
 
 NodeId Graph::add(std::string name, std::vector<NodeId> inputs, StepPtr step) {
-  return push({std::move(name), std::move(inputs), std::move(step)});
+  SortKeys order = step->order_after(order_of(inputs.back()));
+  return push({std::move(name), std::move(inputs), std::move(step), std::move(order)});
 }
 
 NodeId Graph::add(NodeId input, Sink sink) { return push({sink.name, {input}, std::move(sink)}); }
 
-Plan Graph::to_plan(const Resources& resources) const { return Planner(nodes_, resources).run(); }
+bool Graph::has_neighbours_by(NodeId node, std::span<const int> columns) const {
+  std::set<int> rest(columns.begin(), columns.end());
+  for (const SortKey& key : order_of(node)) {
+    if (std::ranges::count(columns, key.column) == 0) break;
+    rest.erase(key.column);
+  }
+  return rest.empty();
+}
+
+Plan Graph::plan_for(NodeId node, const std::string& name, const Resources& resources) const {
+  std::deque<Node> nodes(nodes_.begin(), nodes_.end());
+  nodes.push_back({name, {node}, Sink{.name = name}});
+  return Planner(std::move(nodes), resources).run(nodes_.size());
+}
+
+Plan Graph::to_plan(const Resources& resources) const {
+  return Planner({nodes_.begin(), nodes_.end()}, resources).run();
+}
 
 }  // namespace millrace

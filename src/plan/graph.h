@@ -17,6 +17,7 @@ class Graph {
     std::string name;
     std::vector<NodeId> inputs;
     std::variant<Source, StepPtr, Sink> work;
+    SortKeys order;
   };
 
   NodeId add(Source source);
@@ -26,6 +27,13 @@ class Graph {
 
   Source& source(NodeId node) { return std::get<Source>(nodes_[node].work); }
 
+  /// The columns that a node's rows are known to be sorted by.
+  const SortKeys& order_of(NodeId node) const { return nodes_[node].order; }
+  /// Whether rows that are equal in all these columns are known to be neighbours.
+  bool has_neighbours_by(NodeId node, std::span<const int> columns) const;
+
+  /// A plan whose one sink, which is no file, gets that node's rows.
+  Plan plan_for(NodeId node, const std::string& name, const Resources& resources) const;
   /// Leaves out what no sink needs, down to single fields, and lets large documents be read in slices.
   Plan to_plan(const Resources& resources) const;
 

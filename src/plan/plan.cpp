@@ -53,8 +53,9 @@ Json branches_to_json(const std::vector<Branch>& branches) {
   Json list = Json::array();
   for (const Branch& branch : branches) {
     Json& json = list.emplace_back(Json{{"name", branch.name}});
+    if (!branch.next.empty()) json["next"] = branches_to_json(branch.next);
     if (branch.step) {
-      json.update({{"node", branch.node}, {"does", branch.step->to_json()}, {"next", branches_to_json(branch.next)}});
+      json.update({{"node", branch.node}, {"does", branch.step->to_json()}});
     } else if (branch.sink) {
       json["sink"] = *branch.sink;
     } else {
@@ -68,10 +69,10 @@ std::vector<Branch> branches_from_json(const Json& list, const Plan::StepLoader&
   std::vector<Branch> branches;
   for (const Json& json : list) {
     Branch& branch = branches.emplace_back(Branch{.name = json.at("name")});
+    if (json.contains("next")) branch.next = branches_from_json(json["next"], load_step);
     if (json.contains("does")) {
       branch.step = load_step(json["does"]);
       branch.node = json.at("node");
-      branch.next = branches_from_json(json.at("next"), load_step);
     } else if (json.contains("sink")) {
       branch.sink = json["sink"].get<std::size_t>();
     } else {
@@ -96,8 +97,9 @@ Json Plan::to_json() const {
     entry["branches"] = branches_to_json(stage.branches);
   }
   for (const Blocking& blocking : blocking_steps) {
-    json["blocking_steps"].push_back(
-        {{"name", blocking.name}, {"does", blocking.step->to_json()}, {"ports", blocking.ports}});
+    json["blocking_steps"].push_back({{"name", blocking.name},
+                                      {"does", blocking.step ? blocking.step->to_json() : Json()},
+                                      {"ports", blocking.ports}});
   }
   return json;
 }
@@ -111,7 +113,8 @@ Plan Plan::from_json(const Json& json, const StepLoader& load_step) {
     stage.blocking_step = entry.value("blocking_step", 0U);
   }
   for (const Json& entry : json.at("blocking_steps")) {
-    plan.blocking_steps.push_back({entry.at("name"), load_step(entry.at("does")), entry.at("ports")});
+    const Json& does = entry.at("does");
+    plan.blocking_steps.push_back({entry.at("name"), does.is_null() ? nullptr : load_step(does), entry.at("ports")});
   }
   return plan;
 }

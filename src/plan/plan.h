@@ -50,7 +50,8 @@ struct Sink {
   std::vector<std::string> cleared_folders;
 };
 
-/// A row-wise step and all that follows it in a stage; or, with no step, the sink or blocking step where rows leave.
+/// A row-wise step and all that follows it in a stage; or, with no step, a sink or blocking step. Rows leave the stage
+/// there, unless that step streams them on to `next`.
 struct Branch {
   std::string name;
   StepPtr step;
@@ -72,7 +73,7 @@ struct Stage {
 struct Plan {
   struct Blocking {
     std::string name;
-    StepPtr step;
+    StepPtr step;  ///< With none, rows only wait.
     std::size_t ports = 0;
   };
 

@@ -2,13 +2,16 @@
 
 #include <cstdint>
 #include <memory>
+#include <stdexcept>
 #include <vector>
 
 #include "base/json.h"
 #include "base/resources.h"
 #include "formats/file_reader.h"
 #include "formats/table_writer.h"
+#include "plan/turns.h"
 #include "plan/usage.h"
+#include "types/keys.h"
 
 namespace millrace {
 
@@ -20,6 +23,8 @@ class PlanStep {
   virtual Json to_json() const = 0;
   /// A copy that makes only what is wanted, or nothing if there is no work to save.
   virtual std::shared_ptr<const PlanStep> narrowed(const Usage& /*wanted*/) const { return nullptr; }
+  /// The columns that its output is known to be sorted by, when its last input is sorted by `order`.
+  virtual SortKeys order_after(const SortKeys& /*order*/) const { return {}; }
 };
 
 using StepPtr = std::shared_ptr<const PlanStep>;
@@ -42,12 +47,18 @@ class RowStep : public PlanStep {
 class Gathering {
  public:
   virtual ~Gathering() = default;
-  virtual TableWriter& input(std::size_t port) = 0;
-  /// Called once every input has finished.
+  /// For each port but one that streams.
+  virtual TableWriter& input(std::size_t /*port*/) { throw std::logic_error("the step gathers no input"); }
+  /// Takes a batch of the port that streams, on any thread, once the others have finished. It has effects only through
+  /// `turns`, whose actions may keep a copy of `emit`.
+  virtual void pass(const Batch& /*batch*/, Turns& /*turns*/, const BatchHandler& /*emit*/) {}
+  /// The rows that have not been emitted. Called once every input has finished.
   virtual std::unique_ptr<FileReader> output() = 0;
+  /// What the user asked to be told of the run, if anything.
+  virtual std::string trace() const { return {}; }
 };
 
-/// A step that sees all its input before it gives a row, and so ends one stage and starts another.
+/// A step that keeps something of its input until that ends. The rows that it then gives start another stage.
 class BlockingStep : public PlanStep {
  public:
   virtual std::unique_ptr<Gathering> start(const Resources& resources) const = 0;
@@ -55,6 +66,14 @@ class BlockingStep : public PlanStep {
   virtual Usage usage(std::size_t port, const Usage& wanted) const = 0;
   /// True if it only gives its inputs one after another. It is then left out wherever they come in that order anyway.
   virtual bool only_concatenates() const { return false; }
+  /// True if its last input goes through `Gathering::pass`, in the stages that make that input.
+  virtual bool streams() const { return false; }
 };
+
+/// The resources for one of several things that share them.
+inline Resources share_of(Resources resources, std::int64_t sharers) {
+  resources.memory_bytes /= sharers;
+  return resources;
+}
 
 }  // namespace millrace

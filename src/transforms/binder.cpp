@@ -11,6 +11,11 @@ namespace {
 /// Far more than a designer's canvas holds, and few enough for the stack.
 constexpr std::size_t longest_chain = 1000;
 
+void note_drift(Binding& binding) {
+  if (!binding.saw_drift) return;
+  for (const Stream& input : binding.inputs) binding.flow.depend_on_drift(input);
+}
+
 class FlowBinder {
  public:
   FlowBinder(const script::Script& script, FlowEnvironment& environment, BoundFlow& flow)
@@ -20,7 +25,11 @@ class FlowBinder {
         throw Error("duplicate-stream", "two steps are named `{}`", statement.name.text).at(statement.name.span);
       }
     }
+    environment_.context.cache = [this](const std::string& name) { return cache(name); };
   }
+  FlowBinder(const FlowBinder&) = delete;
+  FlowBinder& operator=(const FlowBinder&) = delete;
+  ~FlowBinder() { environment_.context.cache = nullptr; }
 
   void bind_sinks() {
     std::multimap<std::int64_t, const script::Statement*> sinks;
@@ -89,9 +98,10 @@ class FlowBinder {
     bound_.insert(&statement);
   }
 
-  static void note_drift(Binding& binding) {
-    if (!binding.saw_drift) return;
-    for (const Stream& input : binding.inputs) binding.flow.depend_on_drift(input);
+  CachedRows cache(const std::string& name) {
+    stream({.text = name});
+    if (const auto found = flow_.caches.find(name); found != flow_.caches.end()) return found->second;
+    throw Error("unknown-stream", "`{}` is not a cache sink", name).hint("write it as sink(store: 'cache')");
   }
 
   const script::Script& script_;
@@ -128,6 +138,11 @@ void Binding::output(Stream stream, const std::string& branch) {
   stream.name = branch.empty() ? name() : name() + "@" + branch;
   for (Column& column : stream.columns) column.streams.push_back(stream.name);
   flow.streams[stream.name] = std::move(stream);
+}
+
+void Binding::read_now(const Stream& stream, const BatchHandler& handle) {
+  note_drift(*this);
+  environment.run_now(flow.graph.plan_for(stream.node, name(), environment.resources), handle);
 }
 
 void BoundFlow::depend_on_drift(const Stream& stream) {

@@ -40,6 +40,8 @@ struct FlowEnvironment {
   /// The sources with a projection that are to be surveyed all the same, because they drifted.
   std::set<std::string> surveyed;
   bool is_preview = false;
+  /// Runs a plan at once, and hands the rows of its one sink to the handler in order.
+  std::function<void(Plan, const BatchHandler&)> run_now;
 };
 
 /// All that binding a flow gives.
@@ -50,6 +52,9 @@ struct BoundFlow {
   std::vector<Diagnostic> warnings;
   /// The sources whose readers throw `DriftFound` at a field that their projection lacks.
   std::set<std::string> watched;
+  std::map<std::string, CachedRows> caches;
+  /// By name, the rows of each cache sink that has `output: true`.
+  Json outputs = Json::object();
 
   /// Has the readers behind `stream` watch for drift.
   void depend_on_drift(const Stream& stream);
@@ -71,6 +76,9 @@ struct Binding {
   Stream then(const Stream& input, StepPtr step);
   /// Makes `stream` this statement's output.
   void output(Stream stream, const std::string& branch = "");
+
+  /// For a step whose columns or values depend on rows.
+  void read_now(const Stream& stream, const BatchHandler& handle);
 
   void warn(const Error& error) { flow.warnings.push_back(error.as_warning()); }
   /// Fails on an argument that is neither an option nor a clause.

@@ -4,10 +4,11 @@
 
 #include "base/text.h"
 #include "functions/expression_node.h"
-#include "functions/registry.h"
 #include "transforms/patterns.h"
 #include "transforms/registry.h"
 #include "transforms/unroll.h"
+#include "types/row_bytes.h"
+#include "types/type_names.h"
 
 namespace millrace {
 namespace {
@@ -15,14 +16,10 @@ namespace {
 using script::Kind;
 using script::Node;
 
-Expression make_struct(const std::vector<std::pair<std::string, Expression>>& fields) {
-  std::vector<Expression> values;
-  arrow::FieldVector types;
-  for (const auto& [name, value] : fields) {
-    values.push_back(value);
-    types.push_back(arrow::field(name, value.type()));
-  }
-  return make_call(*overloads_of("{struct}").front(), std::move(values), arrow::struct_(types));
+std::vector<Derived> columns_as_they_are(const Stream& stream) {
+  std::vector<Derived> columns;
+  for (const Column& column : stream.columns) columns.push_back({column, {stream.column(columns.size())}});
+  return columns;
 }
 
 /// `value` with some fields of the struct at `path` replaced or added.
@@ -46,12 +43,7 @@ void add_pattern(const Node& node, const Scope& scope, std::vector<Derived>& der
   const ColumnPattern pattern(node, scope);
   const std::vector<ColumnPattern::Result> results = pattern.apply();
   if (pattern.level() == nullptr) {
-    for (const ColumnPattern::Result& result : results) {
-      Derived& column = derived.emplace_back(
-          Derived{{.name = result.name, .drifted = result.matched.column.drifted}, {result.value}});
-      const auto path = result.matched.value.as_path();
-      if (path && path->size() == 1 && result.name == result.matched.column.name) column.position = path->front();
-    }
+    std::ranges::transform(results, std::back_inserter(derived), derived_by_pattern);
     return;
   }
   const Expression level = bind_expression(*pattern.level(), scope);
@@ -117,6 +109,13 @@ void bind(Binding& binding) {
 
 }  // namespace
 
+Derived derived_by_pattern(const ColumnPattern::Result& result) {
+  Derived column{{.name = result.name, .drifted = result.matched.column.drifted}, {result.value}};
+  const auto path = result.matched.value.as_path();
+  if (path && path->size() == 1 && result.name == result.matched.column.name) column.position = path->front();
+  return column;
+}
+
 std::optional<std::size_t> find_column(const Columns& columns, const std::string& name, bool hidden) {
   auto found = std::ranges::find_if(
       columns, [&](const Column& column) { return column.hidden == hidden && column.name == name; });
@@ -136,41 +135,80 @@ Error unknown_column(const Stream& stream, const std::string& name) {
   return Error("unknown-column", "stream `{}` has no column `{}`", stream.name, name).suggest(name, names);
 }
 
-Stream without_columns(Binding& binding, const Stream& input, std::size_t first, std::size_t count) {
+Stream with_only(Binding& binding, const Stream& input, const std::vector<Derived>& derived) {
   Columns columns;
   std::vector<Projected> outputs;
-  for (std::size_t position = 0; position < input.columns.size(); ++position) {
-    if (position >= first && position < first + count) continue;
-    columns.push_back(input.columns[position]);
-    outputs.push_back({input.column(position)});
+  for (const auto& [column, value, position] : derived) {
+    columns.emplace_back(column).type = value.converted_to ? value.converted_to : value.value.value().type();
+    outputs.push_back(value);
   }
   Stream result = binding.then(input, project_step(input.types(), std::move(outputs)));
   result.columns = std::move(columns);
   return result;
 }
 
+Stream without_columns(Binding& binding, const Stream& input, std::size_t first, std::size_t count) {
+  if (count == 0) return input;
+  std::vector<Derived> kept = columns_as_they_are(input);
+  kept.erase(kept.begin() + static_cast<std::ptrdiff_t>(first),
+             kept.begin() + static_cast<std::ptrdiff_t>(first + count));
+  return with_only(binding, input, kept);
+}
+
+std::vector<int> at_hand(Binding& binding, Stream& stream, const std::vector<Expression>& values) {
+  std::vector<Derived> all = columns_as_they_are(stream);
+  std::vector<int> positions;
+  for (const Expression& value : values) {
+    const auto path = value.as_path();
+    const bool is_column = path && path->size() == 1;
+    positions.push_back(is_column ? path->front() : static_cast<int>(all.size()));
+    if (!is_column) all.push_back({{.hidden = true}, {value}});
+  }
+  if (all.size() > stream.columns.size()) stream = with_only(binding, stream, all);
+  return positions;
+}
+
+std::vector<int> keys_at_hand(Binding& binding, Stream& stream, const std::vector<Expression>& values) {
+  for (const Expression& value : values) {
+    if (!row_bytes::can_be_key(*value.type()))
+      throw Error("wrong-type", "{} has no order, so it cannot be a key", type_name(*value.type()))
+          .hint("use its `toString`");
+  }
+  return at_hand(binding, stream, values);
+}
+
+std::vector<Expression> values_of(const std::vector<Derived>& derived) {
+  std::vector<Expression> values;
+  for (const Derived& column : derived) values.push_back(column.value.value.value());
+  return values;
+}
+
+std::span<const script::Node> declared_outputs(const Binding& binding, std::size_t fewest, std::size_t most,
+                                               std::string_view form) {
+  const Node* output = binding.arguments.clause("output");
+  if (output == nullptr || output->children.size() < fewest || output->children.size() > most ||
+      std::ranges::any_of(output->children, [](const Node& node) { return node.kind != Kind::declaration; })) {
+    throw Error("bad-argument", "`{}` needs {}", binding.statement.operation.text, form);
+  }
+  return output->children;
+}
+
 Stream with_columns(Binding& binding, const Stream& input, const std::vector<Derived>& derived, std::size_t scratch) {
   Columns columns = input.columns;
   columns.resize(columns.size() - scratch);
-  std::vector<Projected> outputs;
-  for (std::size_t position = 0; position < columns.size(); ++position) outputs.push_back({input.column(position)});
+  std::vector<Derived> all = columns_as_they_are(input);
+  all.resize(columns.size());
   for (const auto& [column, value, known_position] : derived) {
     const auto found = known_position ? known_position : find_column(columns, column.name, column.hidden);
-    const std::size_t position = found.value_or(columns.size());
-    if (!found) {
-      columns.emplace_back();
-      outputs.emplace_back();
-    }
-    std::vector<std::string> streams = std::move(columns[position].streams);
-    columns[position] = column;
-    columns[position].type = value.converted_to ? value.converted_to : value.value.value().type();
-    columns[position].streams = std::move(streams);
-    columns[position].origin = binding.name();
-    outputs[position] = value;
+    if (!found) columns.push_back(column);
+    Derived& output = found ? all[*found] : all.emplace_back();
+    std::vector<std::string> streams = std::move(output.column.streams);
+    output = {column, value};
+    output.column.home = streams.size();
+    output.column.streams = std::move(streams);
+    output.column.origin = binding.name();
   }
-  Stream result = binding.then(input, project_step(input.types(), std::move(outputs)));
-  result.columns = std::move(columns);
-  return result;
+  return with_only(binding, input, all);
 }
 
 Transformation derive_transformation() {

@@ -55,6 +55,10 @@ class MarkFailuresStep : public RowStep {
     return demand;
   }
 
+  SortKeys order_after(const SortKeys& order) const override {
+    return keys_while(order, [&](int column) { return column < columns_; });
+  }
+
   Json to_json() const override {
     return {{"step", "mark failures"}, {"name", name_}, {"columns", columns_}, {"ids", ids_}, {"aborts", aborts_}};
   }

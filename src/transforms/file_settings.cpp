@@ -25,7 +25,7 @@ OptionList file_options() {
       {"encodingName", text, "Any that ICU has.", "UTF-8"},
       {"compressionType", text, "gzip, bzip2, zstd, ZipDeflate and others. A source's extension also tells."},
       {"compressionCodec", text, "The same."},
-      {"store", unsupported},
+
       {"compressionLevel", hint},
   };
 }

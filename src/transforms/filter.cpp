@@ -50,6 +50,8 @@ class FilterStep : public RowStep {
     return std::make_shared<FilterStep>(input_types_, condition_, std::move(unwanted));
   }
 
+  SortKeys order_after(const SortKeys& order) const override { return order; }
+
   Json to_json() const override {
     return {{"step", "filter"},
             {"input_types", types_to_json(input_types_)},

@@ -8,16 +8,13 @@ namespace {
 void bind(Binding& binding) {
   binding.expect_only_options();
   const Arguments& arguments = binding.arguments;
-  const script::Node* output = arguments.clause("output");
-  if (output == nullptr || output->children.size() != 1 || output->children[0].kind != script::Kind::declaration) {
-    throw Error("bad-argument", "`keyGenerate` needs `output(name as long)`");
-  }
+  const script::Node& key = declared_outputs(binding, 1, 1, "`output(name as long)`")[0];
   const Stream& input = binding.inputs[0];
   const auto position = static_cast<int>(input.columns.size());
   Stream numbered =
       binding.then(input, row_number_step(position, arguments.value("startAt"), arguments.value("stepValue")));
   numbered.columns.push_back({.name = "key", .type = arrow::int64(), .hidden = true});
-  const script::Node& key = output->children[0];
+
   const Derived column{{.name = key.text}, {numbered.column(position), bind_type(key.children[0])}};
   binding.output(with_columns(binding, numbered, {column}, 1));
 }

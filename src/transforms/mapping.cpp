@@ -111,6 +111,7 @@ Stream bind_mapping(Binding& binding, const Stream& input) {
     const auto path = mapped.value.as_path();
     Column& column = columns.emplace_back(path ? input.columns[path->front()] : Column{.origin = binding.name()});
     if (column.name != mapped.name) column.streams.clear();
+    column.home = column.streams.size();
     column.name = mapped.name;
     column.type = mapped.value.type();
     column.drifted = column.drifted && mapped.by_rule;

@@ -54,6 +54,17 @@ class ProjectStep : public RowStep {
     return demand;
   }
 
+  SortKeys order_after(const SortKeys& order) const override {
+    SortKeys kept;
+    for (SortKey key : order) {
+      const auto output = std::ranges::find(outputs_, ColumnPath{key.column}, passed_path);
+      if (output == outputs_.end()) break;
+      key.column = static_cast<int>(output - outputs_.begin());
+      kept.push_back(key);
+    }
+    return kept;
+  }
+
   StepPtr narrowed(const Usage& wanted) const override {
     std::vector<Projected> outputs = outputs_;
     for (int position = 0; position < std::ssize(outputs); ++position) {
@@ -107,6 +118,13 @@ StepPtr load_project_step(const Json& json) {
 
 void add_usage(const Expression& expression, Usage& usage) {
   for (const ColumnPath& path : expression.paths_read()) usage.add(path, Usage::everything());
+}
+
+std::vector<TypePtr> wanted_types(std::vector<TypePtr> types, const Usage& wanted, int first) {
+  for (TypePtr& type : types) {
+    if (wanted.part(first++) == nullptr) type = arrow::null();
+  }
+  return types;
 }
 
 Json types_to_json(const std::vector<TypePtr>& types) {

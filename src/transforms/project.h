@@ -23,6 +23,9 @@ StepPtr load_project_step(const Json& json);
 /// Adds what `expression` reads to `usage`.
 void add_usage(const Expression& expression, Usage& usage);
 
+/// With Arrow's null type for each column that is not wanted. The first of `types` is that of column `first`.
+std::vector<TypePtr> wanted_types(std::vector<TypePtr> types, const Usage& wanted, int first = 0);
+
 Json types_to_json(const std::vector<TypePtr>& types);
 std::vector<TypePtr> types_from_json(const Json& json);
 

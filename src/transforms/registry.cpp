@@ -5,13 +5,18 @@
 #include "transforms/copy_step.h"
 #include "transforms/failures.h"
 #include "transforms/filter.h"
+#include "transforms/grouping.h"
+#include "transforms/joining.h"
 #include "transforms/parse.h"
 #include "transforms/project.h"
 #include "transforms/row_number.h"
 #include "transforms/sort.h"
+#include "transforms/sorted_input.h"
+#include "transforms/spread.h"
 #include "transforms/transaction.h"
 #include "transforms/union.h"
 #include "transforms/unroll.h"
+#include "transforms/windowing.h"
 
 namespace millrace {
 namespace {
@@ -42,6 +47,8 @@ const std::vector<Transformation>& transformations() {
       filter_transformation(),    fold_down_transformation(),    split_transformation(),  union_transformation(),
       alter_row_transformation(), key_generate_transformation(), cast_transformation(),   parse_transformation(),
       stringify_transformation(), assert_transformation(),       sort_transformation(),   transaction_transformation(),
+      aggregate_transformation(), join_transformation(),         lookup_transformation(), exists_transformation(),
+      pivot_transformation(),     unpivot_transformation(),      window_transformation(), rank_transformation(),
   };
   return all;
 }
@@ -69,6 +76,11 @@ StepPtr load_step(const Json& json) {
       {"transaction", load_transaction_step},
       {"parse", load_parse_step},
       {"mark failures", load_mark_failures_step},
+      {"group", load_group_step},
+      {"join", load_join_step},
+      {"window", load_window_step},
+      {"spread", load_spread_step},
+      {"order check", load_order_check_step},
   };
   return loaders.at(json.at("step"))(json);
 }

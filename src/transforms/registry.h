@@ -34,6 +34,14 @@ Transformation stringify_transformation();
 Transformation assert_transformation();
 Transformation sort_transformation();
 Transformation transaction_transformation();
+Transformation aggregate_transformation();
+Transformation join_transformation();
+Transformation lookup_transformation();
+Transformation exists_transformation();
+Transformation pivot_transformation();
+Transformation unpivot_transformation();
+Transformation window_transformation();
+Transformation rank_transformation();
 
 const std::vector<Transformation>& transformations();
 

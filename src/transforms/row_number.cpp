@@ -27,6 +27,8 @@ class RowNumberStep : public RowStep {
     return demand;
   }
 
+  SortKeys order_after(const SortKeys& order) const override { return order; }
+
   Json to_json() const override {
     return {{"step", "row number"}, {"columns", columns_}, {"start", start_}, {"increment", increment_}};
   }

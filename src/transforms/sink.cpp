@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "transforms/cache_sink.h"
 #include "transforms/derive.h"
 #include "transforms/file_settings.h"
 #include "transforms/mapping.h"
@@ -192,6 +193,14 @@ class SinkBinder {
   std::int64_t parts_ = 1;
 };
 
+void bind(Binding& binding) {
+  const std::string store = binding.arguments.text("store");
+  if (store == "cache") return bind_cache_sink(binding);
+  if (!store.empty())
+    throw Error("unsupported", "the store `{}` is not supported", store).at(binding.arguments.span("store"));
+  SinkBinder(binding).bind();
+}
+
 }  // namespace
 
 Transformation sink_transformation() {
@@ -214,10 +223,14 @@ Transformation sink_transformation() {
       {"timestampFormat", text, "The same, for timestamps."},
       {"byteOrderMark", boolean, "Ours alone. Starts a text file with a byte-order mark.", false},
       {"documentForm", text, "Ours alone. `arrayOfDocuments` writes one JSON array, rather than JSON Lines."},
+      {"store", text,
+       "`cache` keeps the rows in memory, for [cached lookups](expressions.md#cached-lookups), and writes no file."},
+      {"keys", texts, "A cache's key columns."},
+      {"output", boolean, "Puts a cache's rows into the output of the run.", false},
       {"saveOrder", integer, "Orders the sinks. All are published together at the end."},
   };
-  const OptionList hints = options_of_kind(hint, {"umask", "batchSize", "insertable", "updateable", "deletable",
-                                                  "upsertable", "keys", "errorHandlingOption"});
+  const OptionList hints = options_of_kind(
+      hint, {"umask", "batchSize", "insertable", "updateable", "deletable", "upsertable", "errorHandlingOption"});
   const OptionList refused = options_of_kind(unsupported, {"preCommands", "postCommands", "preSQLs", "postSQLs",
                                                            "recreate", "tableName", "emptyLinesAsHeader"});
   return {.name = "sink",
@@ -226,7 +239,7 @@ Transformation sink_transformation() {
               "and `_SUCCESS`.",
           .example = "flat sink(partitionFileNames: ['all.csv'], partitionBy('hash', 1)) ~> out",
           .options = own + rejected_row_options() + mapping_options() + file_options() + hints + refused,
-          .bind = [](Binding& binding) { SinkBinder(binding).bind(); }};
+          .bind = bind};
 }
 
 }  // namespace millrace

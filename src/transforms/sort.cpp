@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "base/text.h"
-#include "engine/sorter/row_bytes.h"
+#include "types/row_bytes.h"
 
 #include "functions/binder.h"
 #include "transforms/derive.h"
@@ -13,8 +13,6 @@
 #include "types/type_names.h"
 
 namespace millrace {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SortKey, column, descending, nulls_first)
 
 namespace {
 
@@ -32,16 +30,19 @@ class SortStep : public BlockingStep {
 
   Usage usage(std::size_t /*port*/, const Usage& wanted) const override {
     Usage usage = wanted;
+    if (order_.numbers_rows) usage.parts.erase(static_cast<int>(order_.types.size()));
     for (const SortKey& key : order_.keys) usage.parts[key.column] = Usage::everything();
     return usage;
   }
 
   StepPtr narrowed(const Usage& wanted) const override {
     SortOrder order = order_;
-    for (int column = 0; column < std::ssize(order.types); ++column) {
-      if (wanted.part(column) == nullptr) order.types[column] = arrow::null();
-    }
+    order.types = wanted_types(order.types, wanted);
     return std::make_shared<SortStep>(std::move(order), cache_bytes_, work_directory_);
+  }
+
+  SortKeys order_after(const SortKeys& /*order*/) const override {
+    return keys_while(order_.keys, [&](int column) { return column < std::ssize(order_.types); });
   }
 
   Json to_json() const override {
@@ -49,6 +50,8 @@ class SortStep : public BlockingStep {
             {"types", types_to_json(order_.types)},
             {"keys", order_.keys},
             {"distinct", order_.distinct},
+            {"numbers_rows", order_.numbers_rows},
+            {"is_traced", order_.is_traced},
             {"cache_bytes", cache_bytes_},
             {"work_directory", work_directory_}};
   }
@@ -59,41 +62,30 @@ class SortStep : public BlockingStep {
   std::string work_directory_;
 };
 
-struct Key {
-  Expression value;
-  bool descending;
-  bool nulls_first;
-  Span span;
-};
+bool is_sorted_by(const Binding& binding, const Stream& stream, const SortKeys& keys) {
+  return std::ranges::mismatch(keys, binding.flow.graph.order_of(stream.node)).in1 == keys.end();
+}
 
-void add_listed_keys(const Binding& binding, std::vector<Key>& keys) {
+void add_listed_keys(const Binding& binding, std::vector<SortValue>& keys) {
   const Stream& input = binding.inputs[0];
   const Span span = binding.arguments.span("by");
   for (const auto& [name, descending] : parse_sort_list(binding.arguments.text("by"))) {
     const auto position = find_column(input.columns, name);
     if (!position) throw unknown_column(input, name).at(span);
-    keys.push_back({input.column(*position), descending, binding.arguments.flag("nullsLow") != descending, span});
+    keys.push_back({input.column(*position), descending, binding.arguments.flag("nullsLow") != descending});
   }
 }
 
-std::vector<Key> keys_of(Binding& binding, const Scope& scope) {
+std::vector<SortValue> keys_of(Binding& binding, const Scope& scope) {
   const Arguments& arguments = binding.arguments;
-  std::vector<Key> keys;
-  for (const script::Node* node : arguments.others()) {
-    if ((!node->is_call("asc") && !node->is_call("desc")) || node->children.empty() || node->children.size() > 2) {
-      throw Error("bad-argument", "`asc(value, nullsFirst)` or `desc(value, nullsFirst)` was expected").at(node->span);
-    }
-    const bool descending = node->text == "desc";
-    const bool usual = !arguments.given("nullsLow") || arguments.flag("nullsLow") != descending;
-    const bool nulls_first = node->children.size() == 2 ? constant_value(node->children[1], scope) == true : usual;
-    keys.push_back({bind_expression(node->children[0], scope), descending, nulls_first, node->span});
-  }
+  std::vector<SortValue> keys;
+  const auto nulls_low = arguments.given("nullsLow") ? std::optional(arguments.flag("nullsLow")) : std::nullopt;
+  for (const script::Node* node : arguments.others()) keys.push_back(bind_sort_clause(*node, scope, nulls_low));
   binding.saw_drift = binding.saw_drift || arguments.given("by") || arguments.flag("distinct");
   if (arguments.given("by")) add_listed_keys(binding, keys);
   const Stream& input = binding.inputs[0];
   for (std::size_t position = 0; arguments.flag("distinct") && position < input.columns.size(); ++position) {
-    if (!input.columns[position].hidden)
-      keys.push_back({input.column(position), false, arguments.flag("nullsLow"), arguments.span("distinct")});
+    if (!input.columns[position].hidden) keys.push_back({input.column(position), false, arguments.flag("nullsLow")});
   }
   if (keys.empty())
     throw Error("bad-argument", "`sort` needs a key").hint("give it `asc(...)`, `desc(...)`, `by` or `distinct: true`");
@@ -115,6 +107,15 @@ std::int64_t cache_bytes(Binding& binding) {
   return count << shift->second;
 }
 
+bool is_traced(const Arguments& arguments) {
+  std::string level = ascii_lower(arguments.text("traceLevel"));
+  std::erase_if(level, [](char letter) { return letter == ' ' || letter == '_'; });
+  if (level == "terse" || level == "normal") return false;
+  if (level == "verboseinitialization" || level == "verbosedata") return true;
+  throw Error("bad-option", "`traceLevel` is terse, normal, verboseInitialization or verboseData")
+      .at(arguments.span("traceLevel"));
+}
+
 void bind(Binding& binding) {
   const Arguments& arguments = binding.arguments;
   const Stream& input = binding.inputs[0];
@@ -128,27 +129,20 @@ void bind(Binding& binding) {
     throw Error("bad-option", "the work directory `{}` does not exist", directory).at(arguments.span("workDirectory"));
   }
   const Scope scope = binding.scope(input);
-  SortOrder order{.types = input.types(), .distinct = arguments.flag("distinct")};
-  std::vector<Derived> key_columns;
-  std::vector<Key> keys = keys_of(binding, scope);
+  SortOrder order{.types = input.types(), .distinct = arguments.flag("distinct"), .is_traced = is_traced(arguments)};
+  std::vector<SortValue> keys = keys_of(binding, scope);
   const std::string sorted_within = arguments.text("scope");
   if (sorted_within != "all" && sorted_within != "transaction") {
     throw Error("bad-option", "`scope` is 'all' or 'transaction'").at(arguments.span("scope"));
   }
   const auto transaction = find_column(input.columns, std::string(transaction_column), true);
   if (transaction && sorted_within == "transaction")
-    keys.insert(keys.begin(), {input.column(*transaction), false, false, {}});
-  for (Key& key : keys) {
-    if (!row_bytes::can_be_key(*key.value.type()))
-      throw Error("wrong-type", "{} has no order", type_name(*key.value.type())).at(key.span);
-    if (arguments.flag("caseInsensitive") && key.value.type()->id() == arrow::Type::STRING)
-      key.value = Binder(scope).apply("lower", {key.value});
-    order.keys.push_back(
-        {static_cast<int>(input.columns.size() + key_columns.size()), key.descending, key.nulls_first});
-    key_columns.push_back({{.name = fmt::format("sort key {}", key_columns.size()), .hidden = true}, {key.value}});
-  }
-  Stream sorted = binding.then(with_columns(binding, input, key_columns),
-                               std::make_shared<SortStep>(order, cache_bytes(binding), directory));
+    keys.insert(keys.begin(), {input.column(*transaction), false, false});
+  if (arguments.flag("caseInsensitive")) ignore_case(keys, scope);
+  Stream sorted = input;
+  order.keys = sort_keys_at_hand(binding, sorted, keys);
+  const StepPtr step = std::make_shared<SortStep>(order, cache_bytes(binding), directory);
+  if (order.distinct || !is_sorted_by(binding, sorted, order.keys)) sorted = binding.then(sorted, step);
   sorted.columns = input.columns;
   sorted.is_sorted = true;
   if (transaction && sorted_within == "all") sorted = without_columns(binding, sorted, *transaction, 1);
@@ -170,10 +164,52 @@ std::vector<ListedKey> parse_sort_list(const std::string& list) {
   return keys;
 }
 
+SortValue bind_sort_clause(const script::Node& node, const Scope& scope, std::optional<bool> nulls_low) {
+  if (!is_sort_clause(node) || node.children.empty() || node.children.size() > 2)
+    throw Error("bad-argument", "`asc(value, nullsFirst)` or `desc(value, nullsFirst)` was expected").at(node.span);
+  const Expression value = bind_expression(node.children[0], scope);
+  if (!row_bytes::can_be_key(*value.type()))
+    throw Error("wrong-type", "{} has no order", type_name(*value.type())).at(node.span);
+  const bool descending = node.text == "desc";
+  return {value, descending,
+          node.children.size() == 2 ? constant_value(node.children[1], scope) == true : nulls_low != descending};
+}
+
+void ignore_case(std::vector<SortValue>& values, const Scope& scope) {
+  for (SortValue& key : values) {
+    if (key.value.type()->id() == arrow::Type::STRING) key.value = Binder(scope).apply("lower", {key.value});
+  }
+}
+
+SortKeys sort_keys_at_hand(Binding& binding, Stream& stream, const std::vector<SortValue>& values) {
+  std::vector<Expression> expressions;
+  for (const SortValue& key : values) expressions.push_back(key.value);
+  SortKeys keys;
+  for (const int column : keys_at_hand(binding, stream, expressions))
+    keys.push_back({column, values[keys.size()].descending, values[keys.size()].nulls_first});
+  return keys;
+}
+
+Stream sorted_by(Binding& binding, const Stream& input, const SortKeys& keys) {
+  return is_sorted_by(binding, input, keys) ? input : binding.then(input, sort_step({input.types(), keys}));
+}
+
+void to_json(Json& json, const SortKey& key) {
+  json = {{"column", key.column}, {"descending", key.descending}, {"nulls_first", key.nulls_first}};
+}
+
+void from_json(const Json& json, SortKey& key) {
+  key = {json.at("column"), json.at("descending"), json.at("nulls_first")};
+}
+
 StepPtr sort_step(SortOrder order) { return std::make_shared<SortStep>(std::move(order), 0, ""); }
 
 StepPtr load_sort_step(const Json& json) {
-  const SortOrder order{types_from_json(json.at("types")), json.at("keys"), json.at("distinct")};
+  const SortOrder order{.types = types_from_json(json.at("types")),
+                        .keys = json.at("keys"),
+                        .distinct = json.at("distinct"),
+                        .numbers_rows = json.at("numbers_rows"),
+                        .is_traced = json.at("is_traced")};
   return std::make_shared<SortStep>(order, json.at("cache_bytes"), json.at("work_directory"));
 }
 
@@ -200,7 +236,10 @@ Transformation sort_transformation() {
                   {"scope", text,
                    "Informatica: `transaction` sorts each transaction by itself; `all` drops their boundaries.", "all"},
                   {"optional", boolean, "Informatica: false makes an input with no columns an error.", true},
-                  {"traceLevel", hint},
+                  {"traceLevel", text,
+                   "Informatica: `verboseInitialization` or `verboseData` reports how many rows were sorted, and "
+                   "where. No level logs rows.",
+                   "normal"},
                   {"partitionLevel", hint}},
       .bind = bind};
 }

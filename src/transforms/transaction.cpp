@@ -33,6 +33,10 @@ class TransactionStep : public RowStep {
     return demand;
   }
 
+  SortKeys order_after(const SortKeys& order) const override {
+    return keys_while(order, [&](int column) { return column != position_; });
+  }
+
   Json to_json() const override {
     return {{"step", "transaction"}, {"position", position_}, {"commits_before", commits_before_}};
   }

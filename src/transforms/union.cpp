@@ -3,7 +3,6 @@
 #include <arrow/array/util.h>
 
 #include <algorithm>
-#include <deque>
 
 #include "base/text.h"
 #include "engine/row_store.h"
@@ -14,34 +13,12 @@
 namespace millrace {
 namespace {
 
-/// Past this, the page cache holds waiting rows as well as we could.
-constexpr std::int64_t most_waiting_bytes = std::int64_t{64} << 20;
-
-class WaitingInputs : public Gathering {
- public:
-  WaitingInputs(std::size_t inputs, const Resources& resources) {
-    const std::int64_t share =
-        std::min(resources.memory_bytes / 4, most_waiting_bytes) / static_cast<std::int64_t>(inputs);
-    while (stores_.size() < inputs) stores_.emplace_back(share, resources);
-  }
-
-  TableWriter& input(std::size_t port) override { return stores_[port]; }
-  std::unique_ptr<FileReader> output() override {
-    std::vector<const RowStore*> stores;
-    for (const RowStore& store : stores_) stores.push_back(&store);
-    return read_stores(stores);
-  }
-
- private:
-  std::deque<RowStore> stores_;
-};
-
 class UnionStep : public BlockingStep {
  public:
   explicit UnionStep(std::size_t inputs) : inputs_(inputs) {}
 
   std::unique_ptr<Gathering> start(const Resources& resources) const override {
-    return std::make_unique<WaitingInputs>(inputs_, resources);
+    return start_waiting(inputs_, resources);
   }
   Usage usage(std::size_t /*port*/, const Usage& wanted) const override { return wanted; }
   bool only_concatenates() const override { return true; }

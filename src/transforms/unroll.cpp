@@ -73,6 +73,10 @@ class UnrollStep : public RowStep {
     return demand;
   }
 
+  SortKeys order_after(const SortKeys& order) const override {
+    return keys_while(order, [&](int column) { return column != path_.front(); });
+  }
+
   Json to_json() const override { return {{"step", "unroll"}, {"path", path_}, {"keeps_empty", keeps_empty_}}; }
 
  private:

@@ -1,7 +1,6 @@
 #include "types/take.h"
 
 #include <arrow/util/bit_util.h>
-#include <arrow/util/byte_size.h>
 
 #include <algorithm>
 #include <array>
@@ -143,6 +142,20 @@ std::shared_ptr<Data> take_data(const Data& data, Rows rows, bool has_null_rows)
   return result;
 }
 
+std::int64_t bytes_in(const Data& data, std::int64_t first, std::int64_t rows) {
+  const arrow::Type::type id = data.type->id();
+  if (id == arrow::Type::NA || rows == 0) return 0;
+  std::int64_t bytes = 1 + (rows / 8) + (rows * std::max(data.type->byte_width(), 0));
+  if (id == arrow::Type::STRUCT) {
+    for (const auto& child : data.child_data) bytes += bytes_in(*child, data.offset + first, rows);
+  } else if (arrow::is_binary_like(id) || id == arrow::Type::LIST || id == arrow::Type::MAP) {
+    const auto* offsets = data.GetValues<std::int32_t>(1) + first;
+    const std::int32_t items = offsets[rows] - offsets[0];
+    bytes += (4 * rows) + (data.child_data.empty() ? items : bytes_in(*data.child_data[0], offsets[0], items));
+  }
+  return bytes;
+}
+
 bool any_null_row(Rows rows) { return std::reduce(rows.begin(), rows.end(), 0, std::bit_or<>()) < 0; }
 
 }  // namespace
@@ -170,7 +183,7 @@ ArrayPtr field_of(const arrow::Array& structs, int field) {
 
 ArrayPtr unread_column(std::int64_t rows) { return std::make_shared<arrow::NullArray>(rows); }
 
-std::int64_t bytes_of(const arrow::Array& column) { return arrow::util::TotalBufferSize(column); }
+std::int64_t bytes_of(const arrow::Array& column) { return bytes_in(*column.data(), 0, column.length()); }
 
 std::int64_t bytes_of(const Batch& batch) {
   std::int64_t bytes = 0;

@@ -20,7 +20,7 @@ ArrayPtr field_of(const arrow::Array& structs, int field);
 /// A column that nothing reads.
 ArrayPtr unread_column(std::int64_t rows);
 
-/// The bytes of the buffers behind a column or a batch.
+/// The bytes that a column or a batch takes. A slice counts only its own rows.
 std::int64_t bytes_of(const arrow::Array& column);
 std::int64_t bytes_of(const Batch& batch);
 

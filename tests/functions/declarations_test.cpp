@@ -16,6 +16,7 @@ namespace {
 
 void for_each_example(const std::function<void(const Function&, const Example&)>& test) {
   for (const FunctionGroup& group : function_groups()) {
+    if (group.seen != FunctionGroup::Seen::row) continue;
     for (const Function& function : group.functions) {
       for (const Example& example : function.examples) {
         SCOPED_TRACE(example.expression);

@@ -25,6 +25,14 @@ where that is silent and Spark or Java decides; `ours` marks our own decision. E
 This page is generated from `src/functions/library`: `MILLRACE_UPDATE_GOLDEN=1 ./dev test --gtest_filter='Manual.*'`.
 )";
 
+constexpr std::array<std::string_view, 3> group_introductions{"", R"(
+For `aggregate`, `pivot` and `window`. They skip nulls unless the entry says otherwise, and of no values give null, or a
+count of 0. The examples are of four rows, where `n` is 2, 4, 4, null and `word` is b, a, b, null.
+)",
+                                                              R"(
+For `window`. They ignore its frame. The examples show the same four rows, in the order `asc(n, false)`.
+)"};
+
 std::string entry_of(const Function& function) {
   constexpr std::array marks{"", "  (Spark)", "  (ours)"};
   std::string entry = fmt::format("\n**`{}`**\n{}\n\n", Signature::shown(function), function.doc);
@@ -39,7 +47,8 @@ std::string entry_of(const Function& function) {
 TEST(Manual, TheFunctionsPageIsCurrent) {
   std::string page(introduction);
   for (const FunctionGroup& group : function_groups()) {
-    page += fmt::format("\n## {}\n", group.title);
+    if (std::ranges::all_of(group.functions, [](const Function& function) { return function.doc.empty(); })) continue;
+    page += fmt::format("\n## {}\n{}", group.title, group_introductions.at(static_cast<std::size_t>(group.seen)));
     for (const Function& function : group.functions) {
       if (!function.name().starts_with('{')) page += entry_of(function);
     }

@@ -1,7 +1,6 @@
 #include <gtest/gtest.h>
 
 #include <fstream>
-#include <set>
 
 #include "base/text.h"
 #include "functions/evaluation.h"
@@ -35,15 +34,15 @@ TEST(Reference, EveryPrintedCaseHolds) {
   }
 }
 
-TEST(Reference, EveryRowWiseFunctionIsDeclared) {
+TEST(Reference, EveryFunctionIsDeclared) {
   const std::vector<std::string> lines = shared_lines("flow_functions.tsv");
   if (lines.empty()) GTEST_SKIP() << "../shared/expressions is not there";
-  // These see other rows, or make rows, so each belongs to a transformation.
-  const std::set<std::string> not_row_wise{"aggregate", "window", "cached lookup", "isMatch", "unfold"};
+
   for (const std::string& line : std::span(lines).subspan(1)) {
     const std::vector<std::string> cells = split_text(line, '\t');
-    EXPECT_TRUE(not_row_wise.contains(cells[0]) || not_row_wise.contains(cells[1]) || !overloads_of(cells[0]).empty())
-        << cells[0];
+    const std::string name = cells[1] == "cached lookup" ? "{#" + cells[0] + "}" : cells[0];
+    // `unfold` makes rows, so it is part of `derive`.
+    EXPECT_TRUE(name == "unfold" || !overloads_of(name).empty()) << name;
   }
 }
 

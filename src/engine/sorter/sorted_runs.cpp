@@ -29,8 +29,8 @@ void SortedRun::describe(std::string_view sorted_rows, std::int64_t offset, std:
   }
 }
 
-RunMerger::RunMerger(std::vector<std::shared_ptr<const SortedRun>> runs, bool distinct, std::int64_t range_bytes)
-    : runs_(std::move(runs)), distinct_(distinct) {
+RunMerger::RunMerger(std::vector<std::shared_ptr<const SortedRun>> runs, Ties ties, std::int64_t range_bytes)
+    : runs_(std::move(runs)), ties_(ties) {
   std::vector<std::pair<Place, std::int64_t>> blocks;
   for (std::size_t run = 0; run < runs_.size(); ++run) {
     for (const SortedRun::Block& block : runs_[run]->blocks)
@@ -48,8 +48,7 @@ RunMerger::RunMerger(std::vector<std::shared_ptr<const SortedRun>> runs, bool di
 }
 
 RunMerger::Place RunMerger::place_of(std::string_view key, std::size_t run, std::int64_t row) const {
-  // Duplicates must meet in one range.
-  return distinct_ ? Place{key, 0, 0} : Place{key, run, row};
+  return ties_ == Ties::in_any_ranges ? Place{key, run, row} : Place{key, 0, 0};
 }
 
 void RunMerger::gather(std::size_t run, std::size_t range, std::vector<RawBuffer<char>>& loaded,
@@ -86,7 +85,8 @@ std::vector<SortRow> RunMerger::rows_of(std::size_t range, std::vector<RawBuffer
   std::ranges::transform(gathered, keys.begin(), &SortRow::key);
   std::vector<SortRow> rows;
   rows.reserve(gathered.size());
-  for (const std::uint32_t position : order_of_keys(keys, distinct_)) rows.push_back(gathered[position]);
+  for (const std::uint32_t position : order_of_keys(keys, ties_ == Ties::first_only))
+    rows.push_back(gathered[position]);
   return rows;
 }
 

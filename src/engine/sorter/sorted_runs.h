@@ -58,8 +58,10 @@ struct SortedRun {
 /// every run and sorted again, which in the cache costs less than a many-way merge.
 class RunMerger {
  public:
+  enum class Ties : std::uint8_t { in_any_ranges, in_one_range, first_only };
+
   /// Of rows with equal keys, those of earlier runs come first.
-  RunMerger(std::vector<std::shared_ptr<const SortedRun>> runs, bool distinct, std::int64_t range_bytes);
+  RunMerger(std::vector<std::shared_ptr<const SortedRun>> runs, Ties ties, std::int64_t range_bytes);
 
   std::size_t ranges() const { return bounds_.size() + 1; }
   /// The rows point into the runs, or into `loaded`.
@@ -80,7 +82,7 @@ class RunMerger {
               std::vector<SortRow>& rows) const;
 
   std::vector<std::shared_ptr<const SortedRun>> runs_;
-  bool distinct_;
+  Ties ties_;
   std::vector<Place> bounds_;  ///< Each is the first place of a range.
 };
 

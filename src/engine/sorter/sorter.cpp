@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/morsels.h"
 #include "engine/sorter/key_order.h"
-#include "engine/sorter/row_bytes.h"
 #include "engine/sorter/sorted_runs.h"
-#include "engine/spill_file.h"
+#include "types/row_bytes.h"
 
 namespace millrace {
 namespace {
@@ -16,26 +16,29 @@ using RunPtr = std::shared_ptr<const SortedRun>;
 /// Every range looks into every run, so their number is kept down.
 constexpr std::size_t most_runs_in_memory = 1024;
 constexpr int most_spills_at_once = 2;
-constexpr std::size_t output_rows = 2048;
-constexpr std::int64_t output_bytes = std::int64_t{1} << 20;
+constexpr std::size_t output_rows = 8192;
 
-struct Keys {
-  RawBuffer<char> bytes;
-  std::vector<std::string_view> each;
-};
+/// A row's place in the input is the first of its values.
+using Place = std::int64_t;
 
-Keys keys_of(const Batch& batch, const std::vector<SortKey>& keys) {
-  std::vector<std::int64_t> sizes(batch.rows);
-  for (const SortKey& key : keys) row_bytes::add_key_sizes(batch.columns[key.column], sizes);
-  Keys result;
-  char* next = result.bytes.make_room(std::reduce(sizes.begin(), sizes.end()));
-  std::vector<char*> cursors(batch.rows);
-  result.each.resize(batch.rows);
-  for (std::int64_t row = 0; row < batch.rows; next += sizes[row++])
-    result.each[row] = {cursors[row] = next, static_cast<std::size_t>(sizes[row])};
-  for (const SortKey& key : keys)
-    row_bytes::write_keys(batch.columns[key.column], key.descending, key.nulls_first, cursors);
-  return result;
+ArrayPtr read_places(std::span<const char*> cursors) {
+  RawBuffer<Place> places;
+  Place* place = places.make_room(std::ssize(cursors));
+  for (const char*& cursor : cursors)
+    std::memcpy(place++, std::exchange(cursor, cursor + sizeof(Place)), sizeof(Place));
+  places.set_end(place);
+  return std::make_shared<arrow::Int64Array>(std::ssize(cursors), places.finish());
+}
+
+/// Turns places within a batch into places within the input.
+void move_places(RawBuffer<char>& rows, Place first) {
+  for (char* row = rows.data(); row < rows.end(); row += SortRow(row).whole().size()) {
+    char* const stored = row + (SortRow(row).values() - row);
+    Place place = 0;
+    std::memcpy(&place, stored, sizeof place);
+    place += first;
+    std::memcpy(stored, &place, sizeof place);
+  }
 }
 
 class Sorter : public Gathering, public TableWriter {
@@ -45,9 +48,10 @@ class Sorter : public Gathering, public TableWriter {
   TableWriter& input(std::size_t /*port*/) override { return *this; }
 
   std::unique_ptr<Prepared> prepare(const Batch& batch) const override {
-    const Keys keys = keys_of(batch, order_.keys);
+    const Keys keys(batch, order_.keys);
+    const std::int64_t overhead = SortRow::header_bytes + (order_.numbers_rows ? sizeof(Place) : 0);
     std::vector<std::int64_t> sizes(batch.rows);
-    for (std::int64_t row = 0; row < batch.rows; ++row) sizes[row] = SortRow::header_bytes + std::ssize(keys.each[row]);
+    for (std::int64_t row = 0; row < batch.rows; ++row) sizes[row] = overhead + std::ssize(keys[row]);
     for (std::size_t column = 0; column < order_.types.size(); ++column)
       row_bytes::add_value_sizes(batch.columns[column], order_.types[column], sizes);
 
@@ -55,13 +59,14 @@ class Sorter : public Gathering, public TableWriter {
     auto run = std::make_shared<SortedRun>();
     char* next = run->bytes.make_room(std::reduce(sizes.begin(), sizes.end()));
     std::vector<char*> cursors(batch.rows);
-    const auto place = [&](std::size_t row) {
-      char* key = SortRow::write_header(std::exchange(next, next + sizes[row]), sizes[row], std::ssize(keys.each[row]));
-      cursors[row] = std::ranges::copy(keys.each[row], key).out;
+    const auto place = [&](Place row) {
+      char* key = SortRow::write_header(std::exchange(next, next + sizes[row]), sizes[row], std::ssize(keys[row]));
+      cursors[row] = std::ranges::copy(keys[row], key).out;
+      if (order_.numbers_rows) std::memcpy(std::exchange(cursors[row], cursors[row] + sizeof row), &row, sizeof row);
     };
-    for (const std::uint32_t row : order_of_keys(keys.each, order_.distinct)) place(row);
+    for (const std::uint32_t row : order_of_keys(keys.each(), order_.distinct)) place(row);
     run->bytes.set_end(next);
-    for (std::size_t row = 0; order_.distinct && row < cursors.size(); ++row) {
+    for (Place row = 0; order_.distinct && row < batch.rows; ++row) {
       if (cursors[row] == nullptr) place(row);
     }
     for (std::size_t column = 0; column < order_.types.size(); ++column)
@@ -71,12 +76,16 @@ class Sorter : public Gathering, public TableWriter {
     auto prepared = std::make_unique<PreparedRun>();
     prepared->bytes = next - run->bytes.data();
     prepared->run = std::move(run);
+    prepared->rows = batch.rows;
     return prepared;
   }
 
   FollowUp append(std::unique_ptr<Prepared> prepared) override {
     held_bytes_ += prepared->bytes;
-    held_.push_back(std::move(static_cast<PreparedRun&>(*prepared).run));
+    auto& own = static_cast<PreparedRun&>(*prepared);
+    if (order_.numbers_rows) move_places(own.run->bytes, rows_);
+    rows_ += own.rows;
+    held_.push_back(std::move(own.run));
     // Runs go on gathering while earlier ones are being written.
     if (held_bytes_ < resources_.memory_bytes / (2 * (1 + most_spills_at_once)) && held_.size() < most_runs_in_memory)
       return {};
@@ -104,27 +113,44 @@ class Sorter : public Gathering, public TableWriter {
       const std::vector<SortRow> rows = merger->rows_of(range, loaded);
       for (auto row = rows.begin(); row != rows.end();) {
         std::vector<const char*> cursors;
-        for (std::int64_t bytes = 0; row != rows.end() && cursors.size() < output_rows && bytes < output_bytes; ++row) {
+        for (std::int64_t bytes = 0; row != rows.end(); ++row) {
+          const bool is_full = cursors.size() >= output_rows || bytes >= resources_.morsel_bytes;
+          if (is_full && !(order_.whole_groups && row->key() == row[-1].key())) break;
           cursors.push_back(row->values());
           bytes += std::ssize(row->whole());
         }
         Batch batch{.rows = std::ssize(cursors)};
+        const ArrayPtr places = order_.numbers_rows ? read_places(cursors) : nullptr;
         for (const TypePtr& type : order_.types) batch.columns.push_back(row_bytes::read_values(type, cursors));
+        if (places) batch.columns.push_back(places);
         emit(std::move(batch));
       }
     });
   }
 
+  std::string trace() const override {
+    if (!order_.is_traced) return {};
+    if (!file_) return fmt::format("sorted {} rows in memory", rows_);
+    return fmt::format("sorted {} rows, with {} bytes in a work file in {}", rows_, file_->size(),
+                       resources_.work_directory.string());
+  }
+
  private:
   struct PreparedRun : Prepared {
-    RunPtr run;
+    std::shared_ptr<SortedRun> run;
+    std::int64_t rows = 0;
   };
 
   std::int64_t block_bytes() const { return 1 + (resources_.morsel_bytes / 256); }
 
   RunMerger merger_of(std::vector<RunPtr> runs) const {
     const std::int64_t range_bytes = std::max(2 * resources_.morsel_bytes, 2 * std::ssize(runs) * block_bytes());
-    return {std::move(runs), order_.distinct, range_bytes};
+    using enum RunMerger::Ties;
+    return {std::move(runs),
+            order_.distinct       ? first_only
+            : order_.whole_groups ? in_one_range
+                                  : in_any_ranges,
+            range_bytes};
   }
 
   void spill(std::vector<RunPtr> runs, SortedRun& spilled) {
@@ -149,6 +175,7 @@ class Sorter : public Gathering, public TableWriter {
   std::vector<RunPtr> spilled_;
   std::vector<RunPtr> held_;
   std::int64_t held_bytes_ = 0;
+  std::int64_t rows_ = 0;
   std::shared_ptr<UnnamedFile> file_;
   std::mutex appending_;
   std::atomic<int> spills_ = 0;

@@ -7,18 +7,17 @@
 
 namespace millrace {
 
-struct SortKey {
-  int column = 0;
-  bool descending = false;
-  bool nulls_first = false;
-};
-
 struct SortOrder {
   /// Of the output's columns, which are the input's first. One that nothing reads has Arrow's null type.
   std::vector<TypePtr> types;
-  std::vector<SortKey> keys;
+  SortKeys keys;
   /// Keeps only the first of the rows with equal keys.
   bool distinct = false;
+  /// Adds a last column of longs: each row's place in the input, from 0.
+  bool numbers_rows = false;
+  /// Gives all rows with one key in one batch.
+  bool whole_groups = false;
+  bool is_traced = false;
 };
 
 /// A stable sort of any size. Each morsel is sorted as it comes; past a part of `resources.memory_bytes`, those runs

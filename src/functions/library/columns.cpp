@@ -223,6 +223,14 @@ constexpr auto functions = std::to_array<Function>({
      .doc = "Whether the row is marked to be ignored.",
      .examples = {{{"isIgnore()", "false"}}},
      .bind = bind_marker_test<RowMarker::ignore>},
+    {.signature = "isMatch(input?: fixed long) -> boolean",
+     .doc = "Whether the latest lookup found a match for the row.",
+     .examples = {{{"isMatch()", "false", Basis::ours}}},
+     .bind =
+         [](Call& call) {
+           const Expression no = boolean_constant(false);
+           return call.apply("coalesce", {hidden_column(call, matched_column).value_or(no), no});
+         }},
     {.signature = "isError(input?: fixed long) -> boolean",
      .doc = "Whether the row has failed an assertion.",
      .examples = {{{"isError()", "false"}}},

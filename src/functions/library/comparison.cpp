@@ -32,6 +32,18 @@ ArrayPtr test(const Inputs& given) {
   return map_slots(inputs, [&](std::string_view left, std::string_view right) { return holds(left, right); });
 }
 
+ArrayPtr same_or_both_null(const Inputs& inputs) {
+  const ArrayPtr verdicts = test<Comparison::equal>(inputs);
+  const Reader<bool> are_equal(*verdicts);
+  const ValidityReader left(*inputs[0]);
+  const ValidityReader right(*inputs[1]);
+  FixedWriter result(inputs.rows(), sizeof(bool));
+  for (std::int64_t row = 0; row < inputs.rows(); ++row)
+    result.values<bool>()[row] = left[row] == right[row] && (!left[row] || are_equal[row]);
+  Validity never_null(inputs.rows());
+  return result.finish(arrow::boolean(), never_null);
+}
+
 ArrayPtr three_way(const Inputs& given) {
   const Inputs inputs = comparable(given);
   return visit_comparable(*inputs[0]->type(), [&]<class Value>(Value) {
@@ -81,12 +93,13 @@ constexpr auto functions = std::to_array<Function>({
      .loop = test<Comparison::equal>,
      .traits = Function::cheap},
     {.signature = "{same}(a: T, b: T) -> boolean",
+     .loop = same_or_both_null,
      .bind =
          [](Call& call) {
-           const Expression both_null =
-               call.apply("and", {call.apply("isNull", {call[0]}), call.apply("isNull", {call[1]})});
-           return call.apply("coalesce", {call.apply("equals", call.arguments), both_null});
-         }},
+           if (!is_null_constant(call[0]) && !is_null_constant(call[1])) return call.build(call.type);
+           return call.apply("isNull", {call[is_null_constant(call[0]) ? 1 : 0]});
+         },
+     .traits = Function::cheap | Function::sees_nulls},
     {.signature = "notEquals(a: T, b: T) -> boolean",
      .doc = "The operator `!=`.",
      .examples = {{{"notEquals(12, 24)", "true"}}},

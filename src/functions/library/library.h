@@ -5,8 +5,10 @@
 /// Each file of this folder declares one group of functions.
 namespace millrace {
 
+Functions aggregate_functions();
 Functions arithmetic_functions();
 Functions byte_functions();
+Functions cached_lookup_functions();
 Functions collection_functions();
 Functions column_functions();
 Functions comparison_functions();
@@ -22,5 +24,6 @@ Functions pattern_functions();
 Functions similarity_functions();
 Functions text_functions();
 Functions text_search_functions();
+Functions window_functions();
 
 }  // namespace millrace

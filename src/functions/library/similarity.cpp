@@ -3,6 +3,7 @@
 
 #include "base/diagnostic.h"
 #include "base/limits.h"
+#include "functions/binder.h"
 #include "functions/library/library.h"
 #include "functions/utf8.h"
 
@@ -30,6 +31,21 @@ std::int32_t edit_distance(const std::u32string& left, const std::u32string& rig
     }
   }
   return costs.back();
+}
+
+/// From 0 to 100: the share of the longer text that needs no edit. Any value below `least` may stand for another.
+double likeness(Text left_text, Text right_text, double least = 0) {
+  const std::u32string left = code_points(left_text);
+  const std::u32string right = code_points(right_text);
+  const auto longest = static_cast<double>(std::max(left.size(), right.size()));
+  if (longest == 0) return 100;
+  const double at_best = 100 * static_cast<double>(std::min(left.size(), right.size())) / longest;
+  return at_best < least ? at_best : 100 * (longest - edit_distance(left, right)) / longest;
+}
+
+Expression bind_in_lower_case(Call& call) {
+  for (Expression& text : std::span(call.arguments).first(2)) text = call.apply("lower", {text});
+  return call.build(call.type);
 }
 
 double jaro_winkler(const std::u32string& shorter, const std::u32string& longer) {
@@ -79,6 +95,15 @@ constexpr auto functions = std::to_array<Function>({
      .doc = "The fewest characters to insert, delete or replace to turn one text into the other.",
      .examples = {{{"levenshtein('kitten', 'sitting')", "3"}, {"levenshtein('河童', '河')", "1", Basis::spark}}},
      .loop = per_row([](Text left, Text right) { return edit_distance(code_points(left), code_points(right)); })},
+    {.signature = "fuzzyCompare(a: string, b: string, least: double) -> boolean",
+     .doc = "The condition of a fuzzy join: whether, case aside, at least that percentage of the longer text needs no "
+            "edit. Data Factory does not say how it measures, so its matches may differ.",
+     .examples = {{{"fuzzyCompare('Otter', 'otters', 80)", "true", Basis::ours}}},
+     .loop = per_row([](Text left, Text right, double least) { return likeness(left, right, least) >= least; }),
+     .bind = bind_in_lower_case},
+    {.signature = "{likeness}(a: string, b: string) -> double",
+     .loop = per_row([](Text left, Text right) { return likeness(left, right); }),
+     .bind = bind_in_lower_case},
     {.signature = "jaroWinkler(a: string, b: string) -> double",
      .doc = "The Jaro-Winkler similarity, from 0 to 1 for equal texts.",
      .examples = {{{"jaroWinkler('frog', 'frog')", "1.0"},

@@ -160,7 +160,7 @@ class ScriptWriter {
     Lines unrolls;
     for (const ColumnPath& path : paths) {
       const std::vector<TypePtr> before = types;
-      if (!path.empty()) add_unroll(unused, "", 0, types, path, 0);
+      if (!path.empty()) add_unroll(unused, "", unused.add(Source()), types, path, 0);
       if (types == before) continue;
       const bool is_required = path == schema_.record && !schema_.keeps_recordless;
       unrolls.push_back(fmt::format("unroll({0}{1})", reference(path), is_required ? ", " + reference(path) : ""));

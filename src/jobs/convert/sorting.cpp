@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "engine/sorter/row_bytes.h"
 #include "functions/binder.h"
 #include "jobs/convert/key_evidence.h"
 #include "transforms/project.h"
 #include "transforms/sort.h"
+#include "types/row_bytes.h"
 #include "types/type_names.h"
 
 namespace millrace {

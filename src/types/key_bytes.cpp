@@ -3,7 +3,7 @@
 #include <cmath>
 #include <limits>
 
-#include "engine/sorter/row_bytes.h"
+#include "types/row_bytes.h"
 #include "types/take.h"
 
 // A key is a byte that places nulls, and then the value: zeros for a null number, and no items for a null text or list.

@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "engine/sorter/row_bytes.h"
+#include "types/row_bytes.h"
 #include "types/text_builder.h"
 
 // A value starts with a byte that says whether it is there; text has a length instead, which is -1 for null.
