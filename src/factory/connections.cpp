@@ -152,8 +152,12 @@ std::optional<Route> Connections::route(const Resource& service, const std::stri
 
 bool Connections::is_bound_target(const std::string& url) const {
   const auto holds_url = [&](const auto& binding) {
-    const std::string text = expanded(binding.second.text);
-    return is_web_address(text) && after_prefix(shown_url(url), shown_url(normalize_url(text)));
+    try {
+      const std::string text = expanded(binding.second.text);
+      return is_web_address(text) && after_prefix(shown_url(url), shown_url(normalize_url(text)));
+    } catch (const Error&) {
+      return false;  // A binding that lacks its variable fails only those who use it.
+    }
   };
   return std::ranges::any_of(bound_.urls, holds_url) || std::ranges::any_of(bound_.services, holds_url);
 }

@@ -36,9 +36,8 @@ std::size_t end_of_value(const std::string& text, std::size_t start, char separa
 std::string without_settings_that_are_credentials(std::string text) {
   for (std::size_t equals = text.find('='); equals != std::string::npos; equals = text.find('=', equals + 1)) {
     const std::size_t start = equals == 0 ? 0 : text.find_last_of(";&?=", equals - 1) + 1;
-    const std::string name = letters_of(std::string_view(text).substr(start, equals - start));
     const bool is_in_address = start > 0 && (text[start - 1] == '?' || text[start - 1] == '&');
-    if (!names_credential(name) && name != "sig" && !(is_in_address && (name == "code" || name == "key"))) continue;
+    if (!is_credential_setting(std::string_view(text).substr(start, equals - start), is_in_address)) continue;
     const std::size_t end = end_of_value(text, equals + 1, is_in_address ? '&' : ';');
     text.replace(equals + 1, end - equals - 1, Secrets::mask);
   }
@@ -72,6 +71,11 @@ Json masked(const Json& value, bool is_credential) {
 }
 
 }  // namespace
+
+bool is_credential_setting(std::string_view name, bool is_in_address) {
+  const std::string letters = letters_of(name);
+  return names_credential(letters) || letters == "sig" || (is_in_address && (letters == "code" || letters == "key"));
+}
 
 Json without_credentials(const Json& definition) { return masked(definition, false); }
 

@@ -45,6 +45,7 @@ HttpServer::HttpServer(const std::string& host, int port, const Handler& handler
   const httplib::Server::Handler serve = [handler](const httplib::Request& request, httplib::Response& response) {
     ServedReply reply = reply_to(request, handler);
     response.status = reply.status;
+    for (const auto& [name, value] : reply.headers) response.set_header(name, value);
     if (reply.status == 401) response.set_header("WWW-Authenticate", "Bearer");
     if (!reply.body.empty()) response.set_content(std::move(reply.body), reply.content_type);
   };

@@ -104,6 +104,17 @@ class DocumentBinder {
     add_drifted_fields(field, *node, source_.layout, with_types ? &detected_types : nullptr);
   }
 
+  /// Gives the plain values that are declared at or below `path` the types that they have in the documents.
+  void find_types(ValuePath path) {
+    const ShapeNode* node = survey_at(path);
+    Field& field = field_at(path);
+    if (node == nullptr || field.raw_json) return;
+    if (field.is_leaf() && (is_xml_ || (node->children.empty() && node->lists <= field.lists))) {
+      field.type = node->types.type(detected_types);
+    }
+    for (path.push_back(0); path.back() < std::ssize(field.fields); ++path.back()) find_types(path);
+  }
+
   bool is_list_at(const ValuePath& path) const {
     return !path.empty() && field_at(path).lists > items_at_end(path) + (path == fields_.collection ? 1 : 0);
   }
@@ -124,6 +135,7 @@ class DocumentBinder {
     if (is_xml_ && !wants_subtree && !field_at(path).is_leaf()) path = declare(path, {.steps = {"_value_"}});
     Field& field = field_at(path);
     if (!field.is_leaf()) {
+      if (!is_xml_) find_types(path);
       expand(path, finds_types_ || !is_xml_);
     } else if (keeps_json_ && !is_typed && is_read_once(path)) {
       column.is_json = field.raw_json = field.json_literal = true;
@@ -132,10 +144,7 @@ class DocumentBinder {
       if (node != nullptr && !field.is_text()) field.lists = std::max(field.lists, node->lists);
       expand(path, finds_types_ && !is_typed);
     } else if (finds_types_ && !is_typed) {
-      const ShapeNode* node = survey_at(path);
-      if (node != nullptr && (is_xml_ || (node->children.empty() && node->lists <= field.lists))) {
-        field.type = node->types.type(detected_types);
-      }
+      find_types(path);
     }
     column.is_complex = !field.is_leaf() || is_list_at(path);
   }

@@ -7,6 +7,7 @@
 #include "pipeline_expressions/value.h"
 #include "pipelines/activities/activities.h"
 #include "pipelines/activities/setting_values.h"
+#include "pipelines/credentials.h"
 
 namespace millrace {
 namespace {
@@ -14,19 +15,11 @@ namespace {
 namespace chrono = std::chrono;
 namespace expressions = pipeline_expressions;
 
-/// Whether a header or a query parameter of this name holds a credential.
-bool names_a_secret(std::string_view name) {
-  const std::string lower = ascii_lower(name);
-  const auto ends_it = [&](std::string_view word) { return lower.ends_with(word); };
-  return lower == "code" || lower == "sig" ||
-         std::ranges::any_of(
-             std::array{"authorization", "-key", "_key", "apikey", "token", "secret", "password", "cookie"}, ends_it);
-}
-
+/// A reply may quote the request, so what stands in a credential's place is hidden everywhere.
 void keep_secrets_of(const std::string& url, Secrets& secrets) {
   for (const std::string& parameter : split_text(url.substr(url.find('?') + 1), '&')) {
     const std::size_t equals = parameter.find('=');
-    if (equals != std::string::npos && names_a_secret(parameter.substr(0, equals)))
+    if (equals != std::string::npos && is_credential_setting(parameter.substr(0, equals), true))
       secrets.add_strings_in(parameter.substr(equals + 1));
   }
 }
@@ -48,7 +41,7 @@ HttpRequest request_of(ActivityRun& run, std::string url, const Json& body) {
   const Json headers = {{"headers", revealed(run.setting("headers"), connections)}};
   for (const auto& [name, value] : object_property(headers, "headers")) {
     const std::string& text = request.headers.emplace_back(name, expressions::to_text(value)).second;
-    if (names_a_secret(name)) connections.secrets().add_strings_in(text.substr(text.rfind(' ') + 1));
+    if (is_credential_setting(name, false)) connections.secrets().add_strings_in(text.substr(text.rfind(' ') + 1));
   }
   if (request.method != "GET" && (request.method != "DELETE" || !body.is_null())) {
     request.body = expressions::to_text(revealed(body, connections));
