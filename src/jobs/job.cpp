@@ -74,7 +74,7 @@ void publish(Staging& staging, SourceCleanup cleanup, const JobSettings& setting
   cleanup.check_against(staging.manifest());
   // A file that was left out has not been loaded.
   for (const Diagnostic& skipped : report.skipped_files) cleanup.spare(skipped.file);
-  staging.commit(cleanup.empty() ? Durability::fast : Durability::durable,
+  staging.commit(cleanup.empty() ? settings.durability : Durability::durable,
                  [&] { std::ranges::move(cleanup.apply(), std::back_inserter(report.warnings)); });
 }
 

@@ -15,6 +15,8 @@ namespace millrace {
 struct JobSettings {
   Resources resources;
   bool skip_bad_files = false;
+  /// `durable` for a job whose success is recorded so that it never runs again.
+  Durability durability = Durability::fast;
   std::function<void(std::string_view phase, double done)> on_progress = [](std::string_view, double) {};
   std::function<void(const std::string& text)> on_note = [](const std::string&) {};
   /// Sees each plan before it runs, and may change it.

@@ -79,9 +79,8 @@ ActivityEnding ActivityAttempt::execute(std::optional<Duration>& retry_delay) {
   if (is_worth_retrying && number_ < policy_.retries) retry_delay = policy_.retry_delay;
   record(row, failure);
   announce(failure, retry_delay);
-  Json result{{"status", status_}, {"error", failure ? error_json(*failure) : Json()}, {"activityRunId", id_}};
-  result["output"] = std::move(output_);
-  run_.set_result(*place_.scope, name(), std::move(result));
+  run_.set_result(*place_.scope, {id_, name(), activity_.type, std::string(status_), start_, now(),
+                                  failure ? error_json(*failure) : Json(), std::move(output_)});
   return {failure ? Verdict::failed : Verdict::succeeded, failure, skips_dependents_ && !failure};
 }
 
@@ -210,6 +209,7 @@ const JobSettings& ActivityAttempt::job_settings() {
   share_.emplace(runner().budget(), place_.rivals, *stop_);
   JobSettings& settings = job_settings_.emplace(runner().settings().job);
   settings.resources.memory_bytes = share_->memory_bytes();
+  settings.durability = run_.request_.durability;
   settings.resources.cancellation = stop_->token();
   settings.on_note = [this](const std::string& text) {
     runner().settings().job.on_note(run_.secrets().redact_text(text));
@@ -294,10 +294,11 @@ RunRequest ActivityAttempt::child_request(const std::string& pipeline) {
                      .pipeline = pipeline,
                      .invoker = {id_, name(), "PipelineActivity", run_.record_.pipeline, run_.id()},
                      .callers = run_.request_.callers,
-                     .rivals = place_.rivals};
+                     .rivals = place_.rivals,
+                     .durability = run_.request_.durability};
   request.callers.push_back(run_.record_.pipeline);
   const EarlierRun::Attempt* earlier = run_.earlier_.find(place_.path + name());
-  if (earlier == nullptr || !place_.may_reuse || earlier->status == run_status::waiting) return request;
+  if (earlier == nullptr || !place_.may_reuse || earlier->is_repeated) return request;
   const std::string child = runner().history().child_run_id(run_.record_.group_id, earlier->id);
   if (!child.empty()) request.recovery = Recovery{child};
   return request;

@@ -19,32 +19,36 @@ RunClock::RunClock(std::optional<Instant> start, bool skips_waits)
 
 Instant RunClock::now() const { return real_now() + offset_.load(); }
 
-void RunClock::wait_until(Instant deadline, const Condition& is_done) { block({deadline, &is_done}, RealTime::max()); }
+void RunClock::wait_until(Instant deadline, const Condition& is_done) { block(deadline, RealTime::max(), is_done); }
 
 void RunClock::pause(std::chrono::milliseconds longest, const Condition& is_done) {
-  block({Instant::max(), &is_done}, std::chrono::steady_clock::now() + longest);
+  block(Instant::max(), std::chrono::steady_clock::now() + longest, is_done);
 }
 
-void RunClock::block(Waiter waiter, RealTime real_deadline) {
+void RunClock::block(Instant deadline, RealTime real_deadline, const Condition& is_done) {
   std::unique_lock lock(mutex_);
-  const auto place = waiters_.insert(waiters_.end(), waiter);
-  while (!is_over(waiter) && std::chrono::steady_clock::now() < real_deadline) {
-    if (skips_waits_ && jump()) continue;
+  const auto waiter = waiters_.emplace(waiters_.end(), deadline, is_done);
+  if (skips_waits_) wake_or_jump();
+  while (!is_over(*waiter) && std::chrono::steady_clock::now() < real_deadline) {
     const Instant time = now();
-    const Duration nap = std::min<Instant>(waiter.deadline, time + longest_nap) - time;
-    changed_.wait_until(lock, std::min<RealTime>(real_deadline, std::chrono::steady_clock::now() + nap));
+    const Duration nap = std::min<Instant>(deadline, time + longest_nap) - time;
+    waiter->woken.wait_until(lock, std::min<RealTime>(real_deadline, std::chrono::steady_clock::now() + nap));
   }
-  waiters_.erase(place);
+  waiters_.erase(waiter);
 }
 
-bool RunClock::jump() {
-  if (std::ssize(waiters_) < threads_) return false;
-  if (std::ranges::any_of(waiters_, [&](const Waiter& waiter) { return is_over(waiter); })) return false;
-  const Instant first = std::ranges::min(waiters_, {}, &Waiter::deadline).deadline;
-  if (first == Instant::max()) return false;
-  offset_ = std::max(offset_.load(), first - real_now());
-  changed_.notify_all();
-  return true;
+void RunClock::wake_or_jump() {
+  bool is_stuck = std::ssize(waiters_) >= threads_;
+  Waiter* first = nullptr;
+  for (Waiter& waiter : waiters_) {
+    if (first == nullptr || waiter.deadline < first->deadline) first = &waiter;
+    if (!is_over(waiter)) continue;
+    is_stuck = false;
+    waiter.woken.notify_one();
+  }
+  if (!skips_waits_ || !is_stuck || first->deadline == Instant::max()) return;
+  offset_ = std::max(offset_.load(), first->deadline - real_now());
+  first->woken.notify_one();
 }
 
 void RunClock::notify() { count_threads(0); }
@@ -52,7 +56,7 @@ void RunClock::notify() { count_threads(0); }
 void RunClock::count_threads(int change) {
   const std::scoped_lock lock(mutex_);
   threads_ += change;
-  if (change <= 0) changed_.notify_all();
+  if (change <= 0) wake_or_jump();
 }
 
 TaskGroup::~TaskGroup() { wait(); }

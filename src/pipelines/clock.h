@@ -41,18 +41,18 @@ class RunClock {
   using RealTime = std::chrono::steady_clock::time_point;
   struct Waiter {
     Instant deadline;
-    const Condition* is_done;
+    const Condition& is_done;
+    std::condition_variable woken;
   };
 
-  void block(Waiter waiter, RealTime real_deadline);
-  bool is_over(const Waiter& waiter) const { return (*waiter.is_done)() || now() >= waiter.deadline; }
-  bool jump();
+  void block(Instant deadline, RealTime real_deadline, const Condition& is_done);
+  bool is_over(const Waiter& waiter) const { return waiter.is_done() || now() >= waiter.deadline; }
+  void wake_or_jump();
   void count_threads(int change);
 
   bool skips_waits_;
   std::atomic<Duration> offset_{};
   std::mutex mutex_;
-  std::condition_variable changed_;
   std::list<Waiter> waiters_;
   int threads_ = 1;
 };

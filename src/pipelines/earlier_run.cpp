@@ -9,42 +9,40 @@
 
 namespace millrace {
 
+namespace {
+
+EarlierRun::Attempt attempt_in(Json& row) {
+  const auto time = [&](const char* column) { return instant_of(row[column].get<std::string>(), column); };
+  EarlierRun::Attempt attempt{{row["id"], row["name"], row["type"], row["status"], time("started"),
+                               time(row["ended"].is_null() ? "started" : "ended"), std::move(row["error"])},
+                              row["number"],
+                              row["path"],
+                              std::move(row["input"])};
+  if (row["is_withheld"] == false && !row["output"].is_null()) attempt.output = std::move(row["output"]);
+  return attempt;
+}
+
+}  // namespace
+
 EarlierRun::EarlierRun(History& history, const Recovery& recovery, const Resource& pipeline) {
   if (!recovery.keeps_successes) return;
   const std::string definition = ascii_lower(pipeline_expressions::to_text(pipeline.properties));
-  std::map<std::string, bool> is_quoted;
   for (Json& row : history.database().query(
            "SELECT * FROM activities WHERE run = (SELECT number FROM runs WHERE id = ?) ORDER BY number",
            {recovery.run_id})) {
-    Attempt attempt{row["number"],
-                    row["id"],
-                    row["path"],
-                    row["name"],
-                    row["type"],
-                    row["status"],
-                    std::move(row["input"]),
-                    std::move(row["output"]),
-                    std::move(row["error"]),
-                    row["is_withheld"]};
-    if (attempt.is_withheld && !is_quoted.contains(attempt.name)) {
-      is_quoted[attempt.name] = definition.find("'" + ascii_lower(attempt.name) + "'") != std::string::npos;
-    }
-    // The history holds no secret, so one that a variable or an expression needs is fetched anew.
-    attempt.must_run_again =
-        attempt.is_withheld && (PipelineVariables::are_changed_by(attempt.type) || is_quoted[attempt.name]);
-    attempts_[row["path"]] = attempt;
+    Attempt& attempt = attempts_[row["path"]] = attempt_in(row);
+    attempt.lacks_secret =
+        row["is_withheld"] == true && (PipelineVariables::are_changed_by(attempt.type) ||
+                                       definition.find("'" + ascii_lower(attempt.name) + "'") != std::string::npos);
     if (row["skips_dependents"] == true || equal_ignoring_case(attempt.name, recovery.start_activity)) {
-      attempts_[attempt.path].status = run_status::waiting;
+      repeat_with_holders(attempt.path);
     }
   }
-  // Nor has what holds such an activity succeeded.
-  for (const auto& [path, attempt] : attempts_) {
-    if (attempt.status != run_status::waiting) continue;
-    for (std::size_t end = path.find('/'); end != std::string::npos; end = path.find('/', end + 1)) {
-      const auto holder = attempts_.find(path.substr(0, end));
-      if (holder != attempts_.end()) holder->second.status = run_status::waiting;
-    }
-  }
+}
+
+void EarlierRun::repeat_with_holders(const std::string& path) {
+  if (const auto found = attempts_.find(path); found != attempts_.end()) found->second.is_repeated = true;
+  if (const std::size_t end = path.rfind('/'); end != std::string::npos) repeat_with_holders(path.substr(0, end));
 }
 
 const EarlierRun::Attempt* EarlierRun::find(const std::string& path) const {
@@ -54,7 +52,7 @@ const EarlierRun::Attempt* EarlierRun::find(const std::string& path) const {
 
 bool EarlierRun::succeeded(const std::string& path) const {
   const Attempt* attempt = find(path);
-  return attempt != nullptr && attempt->status == run_status::succeeded;
+  return attempt != nullptr && attempt->status == run_status::succeeded && !attempt->is_repeated;
 }
 
 std::vector<const EarlierRun::Attempt*> EarlierRun::success_at(const std::string& path) const {
@@ -64,7 +62,7 @@ std::vector<const EarlierRun::Attempt*> EarlierRun::success_at(const std::string
   for (auto next = attempts_.lower_bound(inside); next != attempts_.end() && next->first.starts_with(inside); ++next) {
     attempts.push_back(&next->second);
   }
-  if (std::ranges::any_of(attempts, &Attempt::must_run_again)) return {};
+  if (std::ranges::any_of(attempts, &Attempt::lacks_secret)) return {};
   std::ranges::sort(attempts, {}, &Attempt::number);
   return attempts;
 }

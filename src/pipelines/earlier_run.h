@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "pipelines/activity_result.h"
 #include "pipelines/runner.h"
 
 namespace millrace {
@@ -11,18 +12,14 @@ namespace millrace {
 /// What a resumed run can take over from the one before it.
 class EarlierRun {
  public:
-  struct Attempt {
+  struct Attempt : ActivityResult {
     std::int64_t number = 0;
-    std::string id;
     std::string path;
-    std::string name;
-    std::string type;
-    std::string status;
     Json input;
-    Json output;
-    Json error;
-    bool is_withheld = false;
-    bool must_run_again = false;
+    /// It succeeded, but is to run again all the same.
+    bool is_repeated = false;
+    /// The history holds no secret, so one that a variable or an expression needs must be fetched anew.
+    bool lacks_secret = false;
   };
 
   /// Nothing to take over.
@@ -37,6 +34,8 @@ class EarlierRun {
   std::vector<const Attempt*> success_at(const std::string& path) const;
 
  private:
+  void repeat_with_holders(const std::string& path);
+
   std::map<std::string, Attempt> attempts_;
 };
 

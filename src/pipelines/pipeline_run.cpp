@@ -65,7 +65,10 @@ PipelineRun::PipelineRun(Runner& runner, RunRequest request)
                        {"TriggeredByPipelineName", or_null(record_.invoker.pipeline)},
                        {"TriggeredByPipelineRunId", or_null(record_.invoker.pipeline_run_id)}};
   for (const Diagnostic& warning : definition_.warnings) runner.settings().on_diagnostic(warning);
-  number_ = runner.history().add_run(record_, runner.clock().now());
+  holds_window_ = request_.recovery && trigger_log().reclaim(record_.invoker.id);
+  if (holds_window_) request_.durability = Durability::durable;
+  ahead_ = runner.join_queue(record_.pipeline, place_in_queue_,
+                             [&] { number_ = runner.history().add_run(record_, runner.clock().now()); });
 }
 
 void PipelineRun::follow(const Recovery& recovery) {
@@ -113,12 +116,16 @@ void PipelineRun::record_parameters(const Json& parameters) {
 void PipelineRun::wait_for_turn() {
   // A run that its own pipeline called would otherwise wait for ever.
   const std::int64_t limit = std::ranges::count(request_.callers, record_.pipeline) > 0 ? 0 : definition_.concurrency;
+  // Of the runs that queue in this process, only the first asks the history, however long the queue.
+  runner_.clock().wait([&] { return limit == 0 || ahead_.expired() || stop_.requested(); });
   while (!stop_.requested()) {
     const std::int64_t ended = runner_.runs_ended();
-    if (runner_.history().try_to_start(number_, limit, runner_.clock().now())) return;
+    if (runner_.history().try_to_start(number_, limit, runner_.clock().now())) break;
     runner_.clock().pause(queue_poll, [&] { return runner_.runs_ended() != ended || stop_.requested(); });
     runner_.history().recover();
   }
+  place_in_queue_.reset();
+  if (limit > 0) runner_.clock().notify();
 }
 
 void PipelineRun::execute() {
@@ -154,6 +161,7 @@ void PipelineRun::end() {
     failure_ = ActivityFailure{"cancelled", message, record_.pipeline, Error("cancelled", "{}", message).diagnostic()};
   }
   runner_.history().end_run(number_, status_, message, secrets().redact(return_value()), runner_.clock().now());
+  if (holds_window_ && failure_) trigger_log().release(record_.invoker.id, status_, message);
 }
 
 Json PipelineRun::evaluate(const Json& part, const ActivityScope& scope, std::string_view unreadable_variable) {
@@ -175,9 +183,20 @@ Json PipelineRun::evaluate(const Json& part, const ActivityScope& scope, std::st
   return pipeline_expressions::evaluate(part, RunContext(find, runner_.clock().now()));
 }
 
-void PipelineRun::set_result(ActivityScope& scope, const std::string& activity, Json result) {
+void PipelineRun::set_result(ActivityScope& scope, ActivityResult result) {
+  Json seen{{"status", result.status},
+            {"statusCode", result.error.is_null() ? 200 : 400},
+            {"activityRunId", result.id},
+            {"activityType", result.type},
+            {"pipelineName", record_.pipeline},
+            {"pipelineRunId", id()},
+            {"executionStartTime", precise_text(result.start)},
+            {"executionEndTime", precise_text(result.end)},
+            {"duration", timespan_text(result.end - result.start)}};
+  if (result.status != run_status::inactive) seen["error"] = std::move(result.error);
+  if (result.output) seen["output"] = std::move(*result.output);
   const std::scoped_lock lock(mutex_);
-  scope.results[ascii_lower(activity)] = std::move(result);
+  scope.results[ascii_lower(result.name)] = std::move(seen);
 }
 
 }  // namespace millrace

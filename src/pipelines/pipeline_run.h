@@ -6,7 +6,9 @@
 #include <optional>
 #include <string>
 
+#include "pipelines/activity_result.h"
 #include "pipelines/earlier_run.h"
+#include "pipelines/history/trigger_log.h"
 #include "pipelines/pipeline_definition.h"
 #include "pipelines/runner.h"
 #include "pipelines/status.h"
@@ -92,8 +94,9 @@ class PipelineRun {
   bool take_over(const std::string& path, const ListPlace& place);
 
   Json evaluate(const Json& part, const ActivityScope& scope, std::string_view unreadable_variable = {});
-  void set_result(ActivityScope& scope, const std::string& activity, Json result);
+  void set_result(ActivityScope& scope, ActivityResult result);
   Secrets& secrets() const { return request_.workspace->connections.secrets(); }
+  TriggerLog trigger_log() const { return {runner_.history(), record_.profile, record_.invoker.name}; }
 
   Runner& runner_;
   RunRequest request_;
@@ -101,7 +104,12 @@ class PipelineRun {
   Stop stop_;
   RunRecord record_;
   std::int64_t number_ = 0;
+  /// Held until the run starts.
+  std::shared_ptr<void> place_in_queue_ = std::make_shared<bool>();
+  std::weak_ptr<void> ahead_;
   EarlierRun earlier_;
+  /// It resumes the run of a window, and so has taken that window.
+  bool holds_window_ = false;
   /// What `pipeline()` gives.
   Json system_variables_;
   /// Guards the variables and the results in every scope.

@@ -71,6 +71,13 @@ void Runner::cancel_marked_runs() {
   clock_.notify();
 }
 
+std::weak_ptr<void> Runner::join_queue(const std::string& pipeline, const std::shared_ptr<void>& place,
+                                       const std::function<void()>& record) {
+  const std::scoped_lock lock(queue_mutex_);
+  record();
+  return std::exchange(last_in_queue_[pipeline], place);
+}
+
 std::shared_ptr<void> Runner::watch(const Stop& stop) {
   const std::scoped_lock lock(mutex_);
   watched_.insert(&stop);

@@ -59,6 +59,8 @@ struct RunRequest {
   std::vector<std::string> callers;
   /// How many runs may be going on beside each other, this one included.
   int rivals = 1;
+  /// Of its output. A window that a power cut had left marked as done, but with no files, would never run again.
+  Durability durability = Durability::fast;
   /// Nobody waits for it, so it says how it ended.
   bool is_unattended = false;
 };
@@ -80,6 +82,10 @@ class Runner {
   void wait_for_all() { runs_.finish(); }
   /// The run may be another process's.
   void cancel(const std::string& run_id, bool with_children);
+
+  /// Gives the place of the run ahead. `record` is called in the queue's order, which so is the history's too.
+  std::weak_ptr<void> join_queue(const std::string& pipeline, const std::shared_ptr<void>& place,
+                                 const std::function<void()>& record);
 
   /// Keeps the token of `stop` up to date for as long as the result is held.
   std::shared_ptr<void> watch(const Stop& stop);
@@ -105,6 +111,8 @@ class Runner {
   std::mutex mutex_;
   std::map<std::string, std::shared_ptr<PipelineRun>> active_;
   std::set<const Stop*> watched_;
+  std::mutex queue_mutex_;
+  std::map<std::string, std::weak_ptr<void>> last_in_queue_;
   std::atomic<std::int64_t> runs_ended_{0};
   std::jthread watchman_;
   TaskGroup runs_{clock_};

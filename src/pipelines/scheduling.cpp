@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "pipeline_expressions/guid.h"
 #include "pipelines/attempt.h"
 #include "pipelines/pipeline_run.h"
@@ -165,18 +164,14 @@ void PipelineRun::pass_over(const Activity& activity, const ListPlace& place, st
   const AttemptRecord attempt{pipeline_expressions::random_guid(), place.path + activity.name, activity.name,
                               activity.type};
   history.end_attempt(history.add_attempt(number_, attempt, now), {status}, now);
-  Json result{{"status", status}};
-  if (status == run_status::skipped) result["error"] = nullptr;
-  set_result(*place.scope, activity.name, std::move(result));
+  set_result(*place.scope, {attempt.id, activity.name, activity.type, std::string(status), now, now});
 }
 
 bool PipelineRun::take_over(const std::string& path, const ListPlace& place) {
   const std::vector<const EarlierRun::Attempt*> attempts = earlier_.success_at(path);
   for (const EarlierRun::Attempt* attempt : attempts) {
     runner_.history().reuse_attempt(number_, attempt->number);
-    Json result{{"status", attempt->status}, {"error", attempt->error}, {"activityRunId", attempt->id}};
-    if (!attempt->is_withheld && !attempt->output.is_null()) result["output"] = attempt->output;
-    set_result(*place.scope, attempt->name, std::move(result));
+    set_result(*place.scope, *attempt);
     if (attempt->status != run_status::succeeded || !PipelineVariables::are_changed_by(attempt->type)) continue;
     const std::scoped_lock lock(mutex_);
     variables_.apply(attempt->type, attempt->input);

@@ -32,6 +32,12 @@ Duration timespan_of(const Json& value, Duration fallback, std::string_view what
   return std::chrono::round<Duration>(std::chrono::duration<double>(is_negative ? -seconds : seconds));
 }
 
+std::string timespan_text(Duration duration) {
+  const auto days = std::chrono::floor<std::chrono::days>(duration).count();
+  const std::string time = pipeline_expressions::format_timestamp({Instant(duration)}, "HH:mm:ss.fffffff");
+  return days > 0 ? fmt::format("{}.{}", days, time) : time;
+}
+
 Instant instant_of(std::string_view text, std::string_view what) {
   if (const auto parsed = pipeline_expressions::parse_timestamp(text)) return parsed->time;
   throw Error("bad-time", "{} is `{}`, which is not a time", what, abbreviated(text))

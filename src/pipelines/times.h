@@ -19,6 +19,9 @@ constexpr Instant end_of_time = pipeline_expressions::Timestamp::end_day;
 /// `[-][d.]hh:mm:ss`, or `fallback` for null or empty text. `what` names the setting in the error.
 Duration timespan_of(const Json& value, Duration fallback, std::string_view what);
 
+/// As `[d.]hh:mm:ss.fffffff`.
+std::string timespan_text(Duration duration);
+
 /// ISO 8601; UTC unless it has an offset.
 Instant instant_of(std::string_view text, std::string_view what);
 

@@ -81,6 +81,16 @@ TEST_F(Control, SwitchMatchesExactlyAndLaterActivitiesSeeInside) {
   EXPECT_EQ(record("Why")["input"]["value"], "fine");
 }
 
+TEST_F(Control, AnActivityTellsItsTimesAndType) {
+  pipeline("p", {wait_activity("W", 90'000), append_activity("Log", "@activity('W')", {"W"})});
+  run({"p", "--now", "2024-05-01"});
+  const Json seen = record("Log")["input"]["value"];
+  EXPECT_TRUE(has(seen["executionEndTime"], "2024-05-02T01:00:"));
+  EXPECT_TRUE(has(seen["duration"], "1.01:00:"));
+  EXPECT_EQ(seen["activityType"], "Wait");
+  EXPECT_EQ(seen["activityRunId"], record("W")["activityRunId"]);
+}
+
 TEST_F(Control, FilterGivesItsCounts) {
   pipeline("p", {activity("F", "Filter", {{"items", "@range(1, 4)"}, {"condition", "@greater(item(), 2)"}})});
   run({"p"});

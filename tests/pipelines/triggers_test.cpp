@@ -103,6 +103,16 @@ TEST_F(Windows, OnlyWhatHasNotSucceededRunsAgainEvenAfterPruning) {
   EXPECT_EQ(command("runs", {"--windows", "t"})["windows"].size(), 5);
 }
 
+TEST_F(Windows, AResumedRunCountsForItsWindow) {
+  trigger("t", Json::object());
+  const std::string bad = "bad=2024-01-01T00:00:00Z";
+  EXPECT_EQ(backfill("t", "2024-01-01T01:00Z", {"--global", bad}), "F");
+  const std::string again = run({"--resume", last_run["windows"][0]["runId"], "--global", bad})["runId"];
+  EXPECT_EQ(command("runs", {"--windows", "t"})["windows"][0]["status"], "Failed");
+  EXPECT_EQ(run({"--resume", again})["status"], "Succeeded");
+  EXPECT_EQ(backfill("t", "2024-01-01T01:00Z"), "s");
+}
+
 TEST_F(Windows, ARehearsalMarksNoRealWorkAsDone) {
   trigger("t", Json::object());
   scratch.write("connections.toml", "[profiles.real]\n");

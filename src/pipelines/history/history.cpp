@@ -68,8 +68,8 @@ bool History::is_alive(std::int64_t owner) const {
 }
 
 void History::recover() {
-  for (const Json& row : database_->query("SELECT owner FROM runs WHERE owner IS NOT NULL UNION ALL "
-                                          "SELECT owner FROM windows WHERE owner IS NOT NULL")) {
+  for (const Json& row : database_->query("SELECT DISTINCT owner FROM (SELECT owner FROM runs WHERE owner IS NOT NULL "
+                                          "UNION ALL SELECT owner FROM windows WHERE owner IS NOT NULL)")) {
     const auto owner = row.front().get<std::int64_t>();
     if (is_alive(owner)) continue;
     database_->transaction([&] {

@@ -48,6 +48,18 @@ WindowClaim TriggerLog::claim(TimeWindow window, std::int64_t most_running, cons
   return claim;
 }
 
+bool TriggerLog::reclaim(const std::string& firing_id) {
+  HistoryDatabase& database = history_.database();
+  if (database.change("UPDATE windows SET status = 'Running', owner = ? "
+                      "WHERE trigger_run_id = ? AND status NOT IN ('Running', 'Succeeded')",
+                      {history_.owner(), firing_id}) > 0) {
+    return true;
+  }
+  if (database.value("SELECT status FROM windows WHERE trigger_run_id = ?", {firing_id}) != run_status::running)
+    return false;
+  throw Error("conflict", "the run's window is running, or is about to be tried again");
+}
+
 void TriggerLog::release(const std::string& firing_id, std::string_view status, const std::string& message) {
   history_.database().transaction([&] {
     history_.database().change("UPDATE windows SET status = ?, owner = NULL WHERE trigger_run_id = ?",

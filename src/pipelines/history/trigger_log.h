@@ -45,6 +45,8 @@ class TriggerLog {
 
   /// If granted, the window is this process's to run, and the firing is recorded.
   WindowClaim claim(TimeWindow window, std::int64_t most_running, const Firing& firing);
+  /// Takes the window of an earlier firing again, if it still stands as that left it. Fails if it is running.
+  bool reclaim(const std::string& firing_id);
   /// For a window whose run did not succeed. As `Waiting`, it is due again.
   void release(const std::string& firing_id, std::string_view status, const std::string& message);
   /// Makes the windows inside `span` that failed or were cancelled due again, and perhaps those that succeeded.

@@ -48,7 +48,7 @@ std::int64_t TriggerService::start(const std::string& name) {
   const std::scoped_lock lock(mutex_);
   const auto found = started_.find(ascii_lower(name));
   if (found != started_.end() && !found->second.stop->requested()) return 0;
-  const Started started{current(name), std::make_shared<Stop>(&stop_)};
+  const Started started{{open_workspace_(), name}, std::make_shared<Stop>(&stop_)};
   const Trigger& trigger = started.trigger;
   trigger.check_pipelines();
   std::int64_t windows_due = 0;
@@ -97,8 +97,8 @@ void TriggerService::in_background(const Started& started, std::function<void(co
 }
 
 std::int64_t TriggerService::start_windows(const Started& started) {
-  const std::string name = started.trigger.name();
-  const auto windows = std::make_shared<WindowRunner>(runner_, [this, name] { return current(name); }, WindowRange());
+  const auto windows =
+      std::make_shared<WindowRunner>(runner_, [this, started] { return current(started.trigger); }, WindowRange());
   const std::int64_t due = windows->announce_due();
   in_background(started, [windows](const Stop& stop) { windows->follow(stop); });
   return due;
@@ -109,13 +109,13 @@ void TriggerService::start_schedule(const Started& started) {
   const auto schedule = started.trigger.parsed<Schedule>();
   const std::optional<Instant> first = schedule.next_after(runner_.clock().now());
   say(first ? fmt::format("{}: fires next at {}", name, short_text(*first)) : name + ": will not fire again");
-  in_background(started, [this, name, schedule, first](const Stop& stop) {
+  in_background(started, [this, started, schedule, first](const Stop& stop) {
     RunClock& clock = runner_.clock();
     for (std::optional<Instant> next = first; next && !stop.requested();) {
       // Only a run's waits are skipped. If this one were, the trigger would fire without end.
       clock.pause(schedule_poll, [&] { return stop.requested() || clock.now() >= *next; });
       if (stop.requested() || clock.now() < *next) continue;
-      fire(name, Occasion::of_schedule(*next));
+      fire(current(started.trigger), Occasion::of_schedule(*next));
       next = schedule.next_after(std::max(*next, clock.now()));
     }
   });
@@ -126,16 +126,33 @@ void TriggerService::start_storage_watch(const Started& started) {
   const auto watch = std::make_shared<StorageWatch>(started.trigger.parsed<StorageWatch>());
   for (const std::filesystem::path& folder : watch->folders())
     say(fmt::format("{}: watches {}", name, folder.string()));
-  in_background(started, [this, name, watch](const Stop& stop) {
+  in_background(started, [this, started, watch](const Stop& stop) {
     while (!stop.requested()) {
-      for (const Occasion& occasion : watch->poll(storage_quiet)) fire(name, occasion);
+      std::vector<Occasion> occasions;
+      try {
+        occasions = watch->poll(storage_quiet);
+      } catch (const Error& error) {
+        // A file can vanish while it is listed, and a share can come back.
+        runner_.settings().on_diagnostic(error.as_warning());
+      }
+      const Trigger trigger = occasions.empty() ? started.trigger : current(started.trigger);
+      for (const Occasion& occasion : occasions) fire(trigger, occasion);
       runner_.clock().pause(storage_poll, [&] { return stop.requested(); });
     }
   });
 }
 
-void TriggerService::fire(const std::string& name, const Occasion& occasion) {
-  const Trigger trigger = current(name);
+Trigger TriggerService::current(const Trigger& started) const {
+  try {
+    return {open_workspace_(), started.name()};
+  } catch (Error& error) {
+    runner_.settings().on_diagnostic(
+        error.note("`{}` goes on as it was defined when it started", started.name()).as_warning());
+    return started;
+  }
+}
+
+void TriggerService::fire(const Trigger& trigger, const Occasion& occasion) {
   TriggerLog log = trigger.log(runner_.history());
   const Firing firing = trigger.firing(occasion, runner_.clock().now());
   if (!log.add_firing(firing, occasion.key)) return;
@@ -160,20 +177,21 @@ int TriggerService::publish(const Json& event) {
   int takers = 0;
   for (const auto& [key, started] : started_) {
     if (started.stop->requested() || !takes(started.trigger, event)) continue;
-    fire(started.trigger.name(), Occasion::of_event(event));
+    fire(current(started.trigger), Occasion::of_event(event));
     ++takers;
   }
   return takers;
 }
 
 void TriggerService::rerun(const std::string& name, const std::string& trigger_run_id) {
-  const Started started{current(name), std::make_shared<Stop>(&stop_)};
+  const Started started{{open_workspace_(), name}, std::make_shared<Stop>(&stop_)};
   const Duration delay = started.trigger.parsed<WindowSeries>().delay;
   const Json run = trigger_run(runner_.history(), name, trigger_run_id);
   if (run["status"] == run_status::running) throw Error("conflict", "the window is still running");
   const auto bound = [&](std::string_view which) { return instant_of(text_property(run["properties"], which), which); };
   const WindowRange range{bound("windowStartTime"), bound("windowEndTime") + delay};
-  const auto windows = std::make_shared<WindowRunner>(runner_, [this, name] { return current(name); }, range);
+  const auto windows =
+      std::make_shared<WindowRunner>(runner_, [this, started] { return current(started.trigger); }, range);
   windows->reopen(true);
   in_background(started, [windows](const Stop& stop) { windows->catch_up(stop); });
 }
@@ -181,7 +199,7 @@ void TriggerService::rerun(const std::string& name, const std::string& trigger_r
 void TriggerService::cancel(const std::string& name, const std::string& trigger_run_id) {
   const Json run = trigger_run(runner_.history(), name, trigger_run_id);
   if (run["status"] != run_status::running) throw Error("conflict", "the trigger run has already ended");
-  current(name).log(runner_.history()).end_firing(run["triggerRunId"], run_status::cancelled, "");
+  Trigger(open_workspace_(), name).log(runner_.history()).end_firing(run["triggerRunId"], run_status::cancelled, "");
   for (const Json& pipeline_run_id : run["triggeredPipelines"]) runner_.cancel(pipeline_run_id, true);
 }
 

@@ -46,8 +46,9 @@ class TriggerService {
   void start_storage_watch(const Started& started);
   /// A failure is reported, and stops the trigger.
   void in_background(const Started& started, std::function<void(const Stop&)> work);
-  void fire(const std::string& name, const Occasion& occasion);
-  Trigger current(const std::string& name) const { return {open_workspace_(), name}; }
+  void fire(const Trigger& trigger, const Occasion& occasion);
+  /// As it is now defined. A file that is being edited must not cost an event.
+  Trigger current(const Trigger& started) const;
   void say(const std::string& text) const { runner_.settings().job.on_note(text); }
 
   Runner& runner_;

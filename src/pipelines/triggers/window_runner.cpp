@@ -74,10 +74,11 @@ void WindowRunner::add_due() {
 std::optional<WindowRunner::Obstacle> WindowRunner::obstacle_to(TimeWindow window) {
   for (Upstream& upstream : upstreams_) {
     const Cadence& cadence = upstream.cadence;
+    const bool is_own = upstream.name == trigger_.name();
     const Instant from = window.start + upstream.dependency.offset;
     Instant to = from + upstream.dependency.size.value_or(window.end - window.start);
     // Months differ in length, so a window's own offset can reach into itself.
-    if (upstream.name == trigger_.name()) to = std::min(to, window.start);
+    if (is_own) to = std::min(to, window.start);
     const std::int64_t first = std::max<std::int64_t>(0, cadence.index_at(from));
     const std::int64_t end = cadence.index_at(to - Duration(1)) + 1;
     const auto known = upstream.log.windows({cadence.at(first), cadence.at(end)});
@@ -85,7 +86,7 @@ std::optional<WindowRunner::Obstacle> WindowRunner::obstacle_to(TimeWindow windo
       const auto found = known.find({cadence.at(index), cadence.at(index + 1)});
       if (found != known.end() && found->second == run_status::succeeded) continue;
       return Obstacle{fmt::format("waits for the window of `{}` at {}", upstream.name, short_text(cadence.at(index))),
-                      found != known.end() && found->second == run_status::running};
+                      found != known.end() && found->second == run_status::running, is_own};
     }
   }
   return std::nullopt;
@@ -104,7 +105,10 @@ bool WindowRunner::start_ready(TaskGroup& tasks, const Stop& stop) {
     const std::optional<Obstacle> obstacle = obstacle_to(window);
     if (obstacle && (!is_following_ || now - pending->since < longest_wait)) {
       waits_for_others = waits_for_others || obstacle->is_running;
-      ++passed_over, ++pending;
+      // In a chain, the rest wait for this one.
+      if (obstacle->is_running && obstacle->is_own) break;
+      ++passed_over;
+      ++pending;
       continue;
     }
     const Firing firing = trigger_.firing(series_.occasion(index), now);
@@ -155,6 +159,7 @@ void WindowRunner::run_window(std::int64_t index, const Firing& firing, int riva
     try {
       RunRequest request = current_trigger_().requests(series_.occasion(index), firing).front();
       request.rivals = rivals;
+      request.durability = Durability::durable;
       const std::shared_ptr<PipelineRun> run = runner_.start(std::move(request));
       runner_.wait_for(*run);
       outcome.run_id = run->id();

@@ -60,6 +60,8 @@ class WindowRunner {
   struct Obstacle {
     std::string description;
     bool is_running = false;
+    /// An earlier window of the same trigger.
+    bool is_own = false;
   };
   struct Pending {
     std::int64_t index = 0;
