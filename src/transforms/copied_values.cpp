@@ -160,6 +160,7 @@ ArrayPtr print_times(const ArrayPtr& values, const MappedType& sink, const CopyR
                     });
   }
   if (values->type_id() == Id::DATE32) return column_to_text(values);
+  const bool shows_offset = !is_json && equal_ignoring_case(sink.name, "DateTimeOffset");
   const std::int64_t per_second = ticks_per_second(*values->type());
   return map_rows({values, arrow::utf8()}, [&](TextWriter& out, std::int64_t ticks) {
     const Moment time = Moment::of(ticks, per_second);
@@ -174,6 +175,7 @@ ArrayPtr print_times(const ArrayPtr& values, const MappedType& sink, const CopyR
       end = std::fill_n(end, std::ptrdiff_t{pipeline_expressions::tick_digits} - digits, '0');
     }
     out.bytes().set_end(end);
+    if (shows_offset) out.append(" +00:00");
   });
 }
 

@@ -112,6 +112,7 @@ TEST_F(Copy, PathsReachIntoXml) {
 )");
   std::filesystem::remove_all(scratch.path("data/lake/box/out"));
   expect_failure(translator({"['tag']>t"}, items), "`/shop/item/tag` has several values");
+  expect_failure(translator({"$.shop.item[0]>n:Int32"}), "should be a plain value, but holds the element `qty`");
 }
 
 TEST_F(Copy, PathsReachIntoJson) {
@@ -134,6 +135,13 @@ TEST_F(Copy, JsonStaysAsItIsWritten) {
                {{"a.json",
                  "[\n{\"n\":{\"a\":1.50,\"b\":null},\"c\":{\"d\":[1,\"x\"]}},\n"
                  "{\"n\":{\"a\":\"\\u00e9\",\"b\":null},\"c\":null}\n]\n"}});
+}
+
+TEST_F(Copy, MalformedJsonIsNotPassedOn) {
+  put("in/a.json", "{\"a\": 123456789012345678901234567890}\n{\"a\": tru}\n");
+  dataset("in", "Json", "in/a.json");
+  dataset("out", "Json", "out/");
+  expect_failure("", "a.json:2: ");
 }
 
 TEST_F(Copy, TextIsSpeltAsDotNetSpellsIt) {
@@ -264,6 +272,7 @@ TEST_F(Copy, MistakesInTheDefinitionAreNamed) {
   dataset("out", "Parquet", "out/");
   expect_failure(translator({"Name>n"}), "reads column `Name`, which the file lacks");
   expect_failure(translator({"name>n", "name>n"}), "two columns would be written as `n`");
+  expect_failure(R"("source": {"additionalColumns": [{"name": "b", "value": "$$COLUMN:b"}]})", "reads column `b`");
   expect_failure(translator({"name>n:Int33"}), "there is no type `Int33`");
   expect_failure(translator({"$['name>n"}), "cannot read the path");
   expect_failure(R"("translator": {"columnFlattenSettings": {"a": 1}})",

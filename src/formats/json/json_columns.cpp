@@ -7,6 +7,13 @@
 namespace millrace {
 namespace {
 
+/// The parser has only counted the brackets of a value that it passed over. `json` is followed by padding.
+bool is_valid_json(std::string_view json) {
+  thread_local simdjson::dom::parser parser;
+  // The fast one has no room for the largest numbers.
+  return parser.parse(json.data(), json.size(), false).error() == simdjson::SUCCESS || Json::accept(json);
+}
+
 class ColumnFiller {
  public:
   explicit ColumnFiller(const Layout& layout) : layout_(layout), rows_(layout.row) {}
@@ -90,6 +97,7 @@ class ColumnFiller {
 
   /// An object or array that is declared as a plain value keeps its JSON text.
   void fill_with_json(FieldBuilder& builder, std::string_view json, std::int32_t row) const {
+    if (builder.field().raw_json && !is_valid_json(json)) throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
     std::string compact(json.size() + buffer_padding, '\0');
     std::size_t size = 0;
     if (const auto error = simdjson::minify(json.data(), json.size(), compact.data(), size)) {

@@ -131,6 +131,9 @@ class ColumnFiller {
     if (!outer.is_leaf() || layout_.unknown == Layout::Unknown::error || (name.attribute && layout_.left_out)) {
       layout_.meet_unknown(parent.path() + "/" + name.as_written());
       if (&parent == &rows_ && !layout_.allows_other_roots) refuse_root(name);
+    } else if (!name.attribute && outer.check != Field::Check::none) {
+      throw Error("bad-projection", "`{}` should be a plain value, but holds the element `{}`", parent.path(),
+                  name.as_written());
     } else if (!name.attribute && outer.needed && outer.type->id() != arrow::Type::STRING) {
       throw Error("bad-projection", "`{}` is declared as {}, but holds the element `{}`", parent.path(),
                   type_name(*outer.type), name.as_written())

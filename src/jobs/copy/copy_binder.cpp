@@ -89,6 +89,11 @@ class CopyBinder {
     return column.path.steps.size() == 1 && found != rows_.added.end() ? &*found : nullptr;
   }
 
+  bool is_label(const MappedColumn& column) const {
+    const RowSource::Added* added = added_column(column);
+    return added != nullptr && added->copy_of.empty();
+  }
+
   void add_mapped_columns(std::vector<ColumnMapping> mappings) {
     std::vector<ColumnMapping> read;
     for (ColumnMapping& mapping : mappings) {
@@ -98,7 +103,7 @@ class CopyBinder {
         mapping.source.path = {.text = added->copy_of, .steps = {added->copy_of}};
         if (mapping.sink.type.name.empty()) mapping.sink.type.name = "String";
       }
-      if (added_column(mapping.source) == nullptr) read.push_back(mapping);
+      if (!is_label(mapping.source)) read.push_back(mapping);
     }
     const bool is_listed = !translator_.mappings.empty();
     if (is_listed && !has_documents()) declare_flat_fields();
@@ -107,11 +112,8 @@ class CopyBinder {
         declares_paths ? declare_in_documents(read) : std::vector<CopiedColumn>();
     auto next = declared.begin();
     for (const ColumnMapping& mapping : mappings) {
-      const bool is_label = added_column(mapping.source) != nullptr;
-      add_column(is_label         ? label_column(mapping.source.name())
-                 : declares_paths ? *next++
-                                  : own_column(mapping.source),
-                 mapping);
+      const MappedColumn& from = mapping.source;
+      add_column(is_label(from) ? label_column(from.name()) : declares_paths ? *next++ : own_column(from), mapping);
     }
   }
 

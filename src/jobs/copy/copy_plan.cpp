@@ -76,22 +76,31 @@ class Sieve : public TableWriter {
   std::int64_t& kept_rows_;
 };
 
-Diagnostic left_out_warning(const std::set<std::string>& paths) {
+Diagnostic left_out_warning(const std::set<std::string>& paths, bool has_rows) {
   constexpr std::size_t most_named = 200;
   std::vector<std::string> named(paths.begin(), paths.end());
   named.resize(std::min(named.size(), most_named));
   Error warning("unmapped-fields", "no column takes `{}`", fmt::join(named, "`, `"));
   if (paths.size() > most_named) warning.note("nor {} more fields", paths.size() - most_named);
+  if (!has_rows) return warning.hint("there are no rows, so check `collectionReference`").as_warning();
   return warning.hint("add them to `mappings`; with no `mappings`, every field of the records is copied").as_warning();
 }
 
-/// The readers speak of a flow's projection.
-void speak_of_mappings(Error& error) {
-  if (error.diagnostic().code == "repeated-value") {
-    error.hint(
-        "choose one with an index such as [0], make it the collectionReference, or set mapComplexValuesToString");
-  } else if (error.diagnostic().code == "bad-projection") {
-    error.hint("check the paths in `mappings` and `collectionReference`");
+/// The readers' hints speak of a flow's projection and of the command line.
+void with_hints_for_a_copy(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (Error& error) {
+    const Diagnostic& failure = error.diagnostic();
+    if (failure.code == "repeated-value") {
+      error.hint(
+          "choose one with an index such as [0], make it the collectionReference, or set mapComplexValuesToString");
+    } else if (failure.code == "bad-projection") {
+      error.hint("check the paths in `mappings` and `collectionReference`");
+    } else if (failure.hint.find("--skip-bad-files") != std::string::npos) {
+      error.hint("mend the file, or choose the source's files so that it is left out");
+    }
+    throw;
   }
 }
 
@@ -101,7 +110,8 @@ CopyPlan::CopyPlan(RowSource rows, const Translator& translator, const JobSettin
     : settings_(settings), has_collection_(translator.collection && rows.source.format.has_documents()) {
   for (const SourceFile& file : rows.source.files) file_names_[file_number(file)] = file.input.name();
   Graph graph;
-  const BoundCopy bound = bind_copy(graph, std::move(rows), translator, settings);
+  BoundCopy bound;
+  with_hints_for_a_copy([&] { bound = bind_copy(graph, std::move(rows), translator, settings); });
   for (const Field& column : bound.columns) {
     if (column.type->id() == arrow::Type::STRING) text_columns_.push_back(static_cast<int>(columns_.size()));
     columns_.push_back(column);
@@ -121,13 +131,8 @@ std::int64_t CopyPlan::run(TableWriter& writer, const SkipHandler& on_skip, std:
           [&](const Sink& /*sink*/) { return std::make_unique<Sieve>(writer, file_names_, on_skip, kept_rows); },
       .on_progress = [&](double done) { return settings_.on_progress("copying", done), true; },
   };
-  try {
-    run_plan(plan_, hooks, settings_.resources);
-  } catch (Error& error) {
-    speak_of_mappings(error);
-    throw;
-  }
-  if (const auto paths = left_out->paths(); !paths.empty()) warnings.push_back(left_out_warning(paths));
+  with_hints_for_a_copy([&] { run_plan(plan_, hooks, settings_.resources); });
+  if (const auto paths = left_out->paths(); !paths.empty()) warnings.push_back(left_out_warning(paths, kept_rows > 0));
   return kept_rows;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "transforms/projection.h"
 
 namespace millrace {
@@ -10,6 +11,8 @@ namespace {
 using Spelling = CopyRules::Spelling;
 
 constexpr TypePreference detected_types{.doubles = true, .dates = false};
+
+bool is_not_text(const MappedType& type) { return !type.name.empty() && !equal_ignoring_case(type.name, "String"); }
 
 class DocumentBinder {
  public:
@@ -146,6 +149,9 @@ class DocumentBinder {
     } else if (finds_types_ && !is_typed) {
       find_types(path);
     }
+    // The joined text of an element's children is no number or date.
+    if (is_xml_ && (is_not_text(mapping.source.type) || is_not_text(mapping.sink.type)))
+      field.check = Field::Check::converts;
     column.is_complex = !field.is_leaf() || is_list_at(path);
   }
 
@@ -156,6 +162,7 @@ class DocumentBinder {
 
   void add_every_field() {
     const ValuePath& records = fields_.collection;
+    if (survey_at(records) == nullptr) return;
     expand(records, finds_types_);
     const Field& record = field_at(records);
     if (record.is_leaf()) return add_columns(records, record.name);
