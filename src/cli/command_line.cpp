@@ -52,7 +52,7 @@ class CommandLine {
     } catch (const std::exception&) {
       const Diagnostic failure = caught_diagnostic();
       console_.error(failure);
-      return failure.code == "bad-call" ? wrong_call : failed;
+      return failure.code == "bad-call" || failure.code == "usage" ? wrong_call : failed;
     }
   }
 

@@ -88,7 +88,9 @@ bool run_pipeline(const FactoryRequest& request, const std::shared_ptr<const Wor
                   const JobSettings& job, Console& console) {
   const std::unique_ptr<History> history = open_history(*workspace, console);
   std::mutex mutex;
+  // The first is for the diagnostics of the JSON report.
   std::vector<JobReport> reports(1);
+  std::set<std::string> given;
   RunnerSettings settings = runner_settings(request, job, console);
   settings.on_attempt = job.on_note;
   settings.on_report = [&](JobReport report) {
@@ -98,7 +100,7 @@ bool run_pipeline(const FactoryRequest& request, const std::shared_ptr<const Wor
   if (console.json) {
     settings.on_diagnostic = [&](const Diagnostic& diagnostic) {
       const std::scoped_lock lock(mutex);
-      reports.front().warnings.push_back(diagnostic);
+      if (given.insert(diagnostic.to_text()).second) reports.front().warnings.push_back(diagnostic);
     };
   }
   Runner runner(*history, settings);

@@ -195,6 +195,18 @@ TEST_F(Control, AFlowGetsItsParametersAndReportsItsRows) {
   run({"p", "-p", "least=9", "-p", "folder=out"});
   EXPECT_EQ(record("Flow")["output"]["runStatus"]["metrics"], Json::object());
   EXPECT_TRUE(run({"p", "-p", "least=2", "-p", "folder=out", "-p", "shops=['x']"}).is_null());
+
+  define("dataflow/f", R"json({"type": "MappingDataFlow", "typeProperties": {
+      "sources": [{"name": "src", "dataset": {"referenceName": "text"}}], "sinks": [{"name": "kept"}],
+      "script": "source(output(shop as string, n as integer)) ~> src\nsrc sink(store: 'cache', output: true) ~> kept"}})json");
+  for (const bool first_only : {true, false}) {
+    pipeline("p", {activity("Flow", "ExecuteDataFlow",
+                            {{"dataflow", flow}, {"cacheSinks", {{"firstRowOnly", first_only}}}})});
+    run({"p"});
+    Json rows = record("Flow")["output"]["runStatus"]["output"]["kept"]["value"];
+    EXPECT_EQ(rows.size(), first_only ? 1 : 3) << outcome.messages;
+    EXPECT_EQ(rows[0].dump(), R"({"shop":"it's","n":1})");
+  }
 }
 
 }  // namespace

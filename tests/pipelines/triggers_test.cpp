@@ -169,10 +169,14 @@ TEST_F(StorageEvents, AFileFiresOnceItIsWhole) {
       "events": ["Microsoft.Storage.BlobCreated", "Microsoft.Storage.BlobDeleted"]}})");
   const std::string old_file = scratch.write("data/lake/raw/in/old.csv", "1");
   StorageWatch watch({std::make_shared<Workspace>(WorkspaceOptions{scratch.root()}), "t"});
+  std::set<std::string> keys;
   const auto events = [&](std::chrono::seconds quiet = {}) {
     std::string text;
     for (int poll = 0; poll < 3; ++poll) {
-      for (const Occasion& occasion : watch.poll(quiet)) text += occasion.properties.dump();
+      for (const Occasion& occasion : watch.poll(quiet)) {
+        text += occasion.properties.dump();
+        EXPECT_TRUE(keys.insert(occasion.key).second) << "the history would take it for a repeat";
+      }
     }
     return text;
   };
@@ -188,8 +192,11 @@ TEST_F(StorageEvents, AFileFiresOnceItIsWhole) {
   EXPECT_EQ(events(), R"({"folderPath":"raw/in","fileName":"slow.csv","EventType":"Microsoft.Storage.BlobCreated"})");
   scratch.write("data/lake/raw/in/old.csv", "overwritten");
   EXPECT_TRUE(has(events(), R"("old.csv","EventType":"Microsoft.Storage.BlobCreated")"));
-  std::filesystem::remove(old_file);
+  std::filesystem::rename(old_file, scratch.path("aside"));
   EXPECT_TRUE(has(events(), "BlobDeleted"));
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));  // File times are that coarse.
+  std::filesystem::rename(scratch.path("aside"), old_file);
+  EXPECT_TRUE(has(events(), "BlobCreated"));
   EXPECT_EQ(events(), "");
 }
 

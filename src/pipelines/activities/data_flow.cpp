@@ -41,6 +41,7 @@ FlowCall call_of(ActivityRun& run) {
 
 Json execute_data_flow(ActivityRun& run) {
   const FlowCall call = call_of(run);
+  const bool is_first_row_only = flag_property(run.setting("cacheSinks"), "firstRowOnly", false);
   const JobSettings& settings = run.job_settings();
   const Instant start = run.now();
   JobReport report = run_flow(run.factory(), call, settings);
@@ -52,8 +53,13 @@ Json execute_data_flow(ActivityRun& run) {
     // Pipelines test for a sink that wrote nothing with `contains`.
     if (rows > 0) metrics[name] = {{"rowsWritten", rows}, {"sinkProcessingTime", milliseconds}, {"sources", sources}};
   }
+  Json status{{"metrics", metrics}};
+  for (auto& [name, rows] : report.outputs.get_ref<Json::object_t&>()) {
+    if (is_first_row_only && rows.size() > 1) rows.erase(rows.begin() + 1, rows.end());
+    status["output"][name] = {{"count", rows.size()}, {"value", std::exchange(rows, {})}};
+  }
   run.report(std::move(report));
-  return {{"runStatus", {{"metrics", metrics}}}};
+  return {{"runStatus", std::move(status)}};
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "pipelines/triggers/storage_watch.h"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <csignal>
 
@@ -48,6 +50,13 @@ bool is_open_for_writing(const std::string& path) {
          errno == EAGAIN;
 }
 
+/// A file that is moved here keeps its time of modification, but not this one.
+std::string time_of_arrival(const std::string& path) {
+  struct stat status{};
+  ::stat(path.c_str(), &status);
+  return fmt::format("{}.{}", status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
 }  // namespace
 
 StorageWatch::StorageWatch(const Trigger& trigger)
@@ -67,6 +76,7 @@ StorageWatch::StorageWatch(const Trigger& trigger)
   seen_ = look();
   for (auto& [place, sighting] : seen_) {
     if (!is_open_for_writing(place)) sighting.whole_version = sighting.version;
+    sighting.arrival = time_of_arrival(place);
   }
 }
 
@@ -98,7 +108,7 @@ std::vector<Occasion> StorageWatch::poll(std::chrono::milliseconds quiet) {
   std::vector<Occasion> occasions;
   const auto announce = [&](std::string_view event, const Sighting& sighting) {
     if (sighting.is_empty && ignores_empty_) return;
-    occasions.push_back(Occasion::of_file(event, sighting.path, sighting.whole_version));
+    occasions.push_back(Occasion::of_file(event, sighting.path, sighting.whole_version + " " + sighting.arrival));
   };
   for (const auto& [place, before] : seen_) {
     const auto found = sightings.find(place);
@@ -108,11 +118,13 @@ std::vector<Occasion> StorageWatch::poll(std::chrono::milliseconds quiet) {
     }
     Sighting& now = found->second;
     now.whole_version = before.whole_version;
+    now.arrival = before.arrival;
     if (now.version != before.version) continue;
     const bool is_quiet = now.changed - before.changed >= quiet;
     now.changed = before.changed;
     if (now.version == now.whole_version || !is_quiet || is_open_for_writing(place)) continue;
     now.whole_version = now.version;
+    now.arrival = time_of_arrival(place);
     if (wants_created_) announce(blob_created, now);
   }
   seen_ = std::move(sightings);

@@ -34,6 +34,8 @@ class StorageWatch {
     std::chrono::steady_clock::time_point changed;
     /// Empty until the file has been whole.
     std::string whole_version;
+    /// Tells this arrival from another of the same file.
+    std::string arrival;
   };
 
   bool matches(const std::string& path) const;
