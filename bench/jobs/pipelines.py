@@ -83,7 +83,8 @@ def large_history(folder: Path, _size: int, _copies: int) -> Race:
     call = {"pipeline": {"referenceName": "loop"}, "waitOnCompletion": True}
     body = [{"name": "Call", "type": "ExecutePipeline", "typeProperties": call}]
     settings = {"items": "@range(0, 10000)", "isSequential": True, "activities": body}
-    factory.define("pipeline", "many", {"activities": [{"name": "Many", "type": "ForEach", "typeProperties": settings}]})
+    loop = {"name": "Many", "type": "ForEach", "typeProperties": settings}
+    factory.define("pipeline", "many", {"activities": [loop]})
     process(MILLRACE, "run", factory.folder, "many")()
     run_id = str(listed(factory, "runs")[0]["runId"])
     commands = [process(MILLRACE, "runs", factory.folder, *more) for more in ([], ["--status", "Failed"], [run_id])]

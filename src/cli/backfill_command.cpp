@@ -48,7 +48,7 @@ bool backfill_command(const FactoryRequest& request, const JobSettings& settings
                           time_argument(request.until, "--until", end_of_time)};
   const auto workspace = std::make_shared<const Workspace>(request.workspace);
   console.hide(std::shared_ptr<const Secrets>(workspace, &workspace->connections.secrets()));
-  const Trigger trigger(workspace, request.name);
+  Trigger trigger(workspace, request.name);
   History history(workspace->connections.data());
   Runner runner(history, runner_settings(request, settings, console));
   WindowRunner windows(runner, [&] { return trigger; }, range);

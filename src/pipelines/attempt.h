@@ -51,6 +51,7 @@ class ActivityAttempt final : public ActivityRun {
   /// What the history shows as the input.
   Json& input() { return input_; }
   Runner& runner() { return run_.runner_; }
+  const Stop& stop() const { return *stop_; }
   void check_stop() const;
 
   Json evaluate_for_item(const Json& part, const Json& item);

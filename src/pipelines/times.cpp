@@ -23,7 +23,7 @@ Duration timespan_of(const Json& value, Duration fallback, std::string_view what
   double seconds = 0;
   for (std::size_t index = 0; index < seconds_in.size(); ++index) {
     const auto count = parts.size() == 4 ? pipeline_expressions::parse_float(parts[index]) : std::nullopt;
-    if (!count || !(*count >= 0 && *count <= most_days)) {
+    if (!count || *count < 0 || *count > most_days) {
       throw Error("bad-definition", "{} is `{}`, which is not a time span", what, abbreviated(text))
           .hint("write it as d.hh:mm:ss, such as 0.12:00:00");
     }

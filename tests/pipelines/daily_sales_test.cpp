@@ -161,6 +161,9 @@ TEST_F(DailySales, TwoProcessesNeverRunTheSameWindow) {
 }
 
 TEST_F(DailySales, AnInterruptLeavesTheWindowDue) {
+  Json patient = Json::parse(scratch.read("pipeline/ingest_sales.json"));
+  patient["properties"]["activities"][0]["typeProperties"]["timeout"] = "01:00:00";
+  scratch.write("pipeline/ingest_sales.json", patient.dump());
   const Program program({"backfill", scratch.root(), "store_a_daily", "--until", "2021-01-04"});
   EXPECT_TRUE(eventually([&] { return command("runs")["runs"].size() == 3; }));
   EXPECT_EQ(program.end(SIGINT), 1);

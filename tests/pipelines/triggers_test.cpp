@@ -1,6 +1,7 @@
 #include "pipelines/pipeline_fixture.h"
 #include "pipelines/triggers/recurrence.h"
 #include "pipelines/triggers/storage_watch.h"
+#include "pipelines/triggers/trigger_service.h"
 #include "support/failure_of.h"
 
 namespace millrace {
@@ -155,6 +156,27 @@ TEST_F(Windows, BadTriggersAreRefusedWithTheirFile) {
     backfill("t", "2024-02-01");
     EXPECT_EQ(last_run["diagnostics"][0]["file"], scratch.path("trigger/t.json")) << settings;
   }
+}
+
+using ScheduleTriggers = PipelineFixture;
+
+TEST_F(ScheduleTriggers, FireOnceAmongSeveralServersAndNotForThePast) {
+  pipeline("p", {}, {{"parameters", {{"due", {{"type", "string"}}}}}});
+  define("trigger/t", R"({"type": "ScheduleTrigger",
+      "typeProperties": {"recurrence": {"frequency": "Day", "startTime": "2024-01-01T06:00:00Z"}},
+      "pipelines": [{"pipelineReference": {"referenceName": "p"}, "parameters": {"due": "@trigger().scheduledTime"}}]})");
+  const auto open_workspace = [&] { return std::make_shared<const Workspace>(WorkspaceOptions{scratch.root()}); };
+  History history(scratch.root() / "data");
+  Runner runner(history, {.now = instant_of("2024-05-01T12:00Z", ""), .skips_waits = true});
+  TriggerService first(runner, open_workspace);
+  TriggerService second(runner, open_workspace);
+  first.start("t");
+  second.start("t");
+  for (int hour = 0; hour < 48; ++hour) sleep_for(runner.clock(), std::chrono::hours(1), runner.stop());
+  const Json runs = command("runs")["runs"];
+  ASSERT_EQ(runs.size(), 2);
+  EXPECT_EQ(runs[1]["parameters"]["due"], "2024-05-02T06:00:00Z");
+  EXPECT_EQ(runs[0]["parameters"]["due"], "2024-05-03T06:00:00Z");
 }
 
 using StorageEvents = PipelineFixture;

@@ -168,19 +168,6 @@ TEST_F(Api, RunsRerunsAndCancelsWindows) {
   EXPECT_EQ(call("DELETE", "/triggers/t"), 200);
 }
 
-TEST_F(Api, AScheduleFiresOnceAmongSeveralServers) {
-  const std::string soon = precise_text(runner.clock().now() + std::chrono::seconds(1));
-  start_trigger("ScheduleTrigger", {{"recurrence", {{"frequency", "Day"}, {"startTime", soon}}}},
-                {{"tag", "@trigger().scheduledTime"}});
-  {
-    TriggerService second(runner, open_workspace);
-    second.start("t");
-    ASSERT_TRUE(comes_to("/queryPipelineRuns", "Succeeded", 1));
-  }
-  EXPECT_EQ(reply["value"][0]["parameters"]["tag"], soon);
-  EXPECT_EQ(query("/queryTriggerRuns", "TriggerName", "t").size(), 1);
-}
-
 TEST_F(Api, ACustomEventFiresTheTriggersThatMatch) {
   start_trigger("CustomEventsTrigger", {{"events", {"Loaded"}}, {"subjectBeginsWith", "shops/"}},
                 {{"tag", "@triggerBody().event.data.shop"}});

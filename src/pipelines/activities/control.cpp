@@ -110,7 +110,7 @@ Json for_each(ActivityAttempt& attempt) {
 
 Json until(ActivityAttempt& attempt) {
   const Duration timeout = timespan_of(attempt.setting("timeout"), default_until_timeout, "`timeout`");
-  const Stop stop(attempt.place_inside({}).stop, attempt.now() + timeout);
+  const Stop stop(&attempt.stop(), attempt.now() + timeout);
   for (std::int64_t turn = 0, quick_turns = 0; quick_turns < most_turns_without_a_wait; ++turn) {
     ListPlace place = attempt.place_inside(std::to_string(turn));
     place.stop = &stop;
@@ -171,7 +171,7 @@ Json execute_pipeline(ActivityAttempt& attempt) {
   const std::shared_ptr<PipelineRun> child = runner.start(std::move(request));
   Json output{{"pipelineName", pipeline->name}, {"pipelineRunId", child->id()}};
   attempt.set_output_on_failure(output);
-  const Stop& stop = *attempt.place_inside({}).stop;
+  const Stop& stop = attempt.stop();
   runner.clock().wait_until(stop.deadline(), [&] { return child->has_ended() || stop.requested(); });
   if (!child->has_ended()) {
     // Whether a cancelled run's children go on is for whoever cancelled it to say.
