@@ -2,6 +2,7 @@
 
 #include <simdutf.h>
 
+#include <algorithm>
 #include <array>
 
 #include "base/diagnostic.h"
@@ -115,8 +116,9 @@ std::vector<std::string> lines_of(const StoredFile& file, const Resources& resou
   const auto text = open_text(input_files_of(file).at(0), "", resources);
   RawBuffer<char> bytes;
   text->read(0, text->size(), bytes);
-  std::vector<std::string> lines = split_text(view_of(bytes), '\n');
-  for (std::string& line : lines) std::erase(line, '\r');
+  std::string all(view_of(bytes));
+  std::ranges::replace(all, '\r', '\n');
+  std::vector<std::string> lines = split_text(all, '\n');
   std::erase(lines, "");
   return lines;
 }

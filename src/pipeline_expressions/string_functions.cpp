@@ -26,6 +26,12 @@ std::u16string caseless(Arguments& call, std::size_t index) {
 
 Json position(std::size_t found) { return found == std::u16string::npos ? -1 : static_cast<std::int64_t>(found); }
 
+/// As in .NET Framework, the empty part is found at the last character.
+Json last_index_of(Arguments& call) {
+  const std::u16string text = caseless(call, 0);
+  return position(text.rfind(caseless(call, 1), std::max<std::size_t>(text.size(), 1) - 1));
+}
+
 Json concat(Arguments& call) {
   std::string text;
   for (std::size_t index = 0; index < call.size(); ++index) {
@@ -96,7 +102,7 @@ std::vector<Function> string_functions() {
        [](Arguments& call) -> Json { return caseless(call, 0).ends_with(caseless(call, 1)); }},
       {"guid(format?)", guid},
       {"indexOf(text, part)", [](Arguments& call) { return position(caseless(call, 0).find(caseless(call, 1))); }},
-      {"lastIndexOf(text, part)", [](Arguments& call) { return position(caseless(call, 0).rfind(caseless(call, 1))); }},
+      {"lastIndexOf(text, part)", last_index_of},
       {"replace(text, old, new)", replace},
       {"split(text, separator)", [](Arguments& call) -> Json { return parts_between(call.text(0), call.text(1)); }},
       {"startsWith(text, prefix)",

@@ -179,16 +179,29 @@ ArrayPtr print_times(const ArrayPtr& values, const MappedType& sink, const CopyR
   });
 }
 
-/// .NET writes no `.0` after a whole float, nor the zeros that only our default scale gave a decimal.
-ArrayPtr print_numbers(const ArrayPtr& values, bool trims_zeros, std::string_view point) {
-  ArrayPtr texts = column_to_text(values);
-  if (arrow::is_integer(values->type_id()) || (!trims_zeros && point == ".")) return texts;
+/// As .NET does: `10000000` and `1E+21`, where Java has `1.0E7` and `1.0E21`.
+template <class Value>
+ArrayPtr print_floats(const ArrayPtr& values) {
+  return map_rows({values, arrow::utf8()}, [](TextWriter& out, Value value) {
+    char* const begin = out.bytes().make_room(number_text_room);
+    char* const end = std::isfinite(value) ? fmt::format_to(begin, "{}", value) : print_floating(begin, value);
+    std::replace(begin, end, 'e', 'E');
+    out.bytes().set_end(end);
+  });
+}
+
+/// Without the zeros that only our default scale gave a decimal.
+ArrayPtr print_numbers(const ArrayPtr& values, const MappedType& sink, std::string_view point) {
+  const arrow::DataType& type = *values->type();
+  const bool trims_zeros = is_decimal(type) && sink.precision == 0 && scale_of(type) == default_decimal_scale;
+  ArrayPtr texts = type.id() == Id::DOUBLE  ? print_floats<double>(values)
+                   : type.id() == Id::FLOAT ? print_floats<float>(values)
+                                            : column_to_text(values);
+  if (!trims_zeros && point == ".") return texts;
   return map_rows({texts, arrow::utf8()}, [&](TextWriter& out, std::string_view text) {
     const std::size_t dot = std::min(text.find('.'), text.size());
     std::string_view fraction = text.substr(std::min(dot + 1, text.size()));
-    if (trims_zeros && fraction.find('E') == std::string_view::npos) {
-      fraction = fraction.substr(0, fraction.find_last_not_of('0') + 1);
-    }
+    if (trims_zeros) fraction = fraction.substr(0, fraction.find_last_not_of('0') + 1);
     out.append_padded(text.substr(0, dot));
     if (!fraction.empty()) out.append(point);
     out.append_padded(fraction);
@@ -225,11 +238,8 @@ ArrayPtr spell_values(const ArrayPtr& values, const MappedType& sink, const Copy
     const ArrayPtr texts = print_times(values, sink, rules);
     return is_json ? column_to_json(texts) : texts;
   }
-  const bool has_default_scale = is_decimal(type) && sink.precision == 0 && scale_of(type) == default_decimal_scale;
-  if (is_json) return has_default_scale ? print_numbers(values, true, ".") : column_to_json(values);
-  if (is_number(type)) {
-    return print_numbers(values, has_default_scale || is_float_or_double(type), culture_of(sink, rules).numbers.point);
-  }
+  if (is_json) return is_decimal(type) ? print_numbers(values, sink, ".") : column_to_json(values);
+  if (is_number(type)) return print_numbers(values, sink, culture_of(sink, rules).numbers.point);
   if (type.id() != Id::BOOL) return column_to_text(values);
   return map_rows({values, arrow::utf8()}, [&](TextWriter& out, bool value) {
     out.append(rules.boolean_as_number ? (value ? "1" : "0") : (value ? "True" : "False"));

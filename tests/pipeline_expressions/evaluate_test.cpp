@@ -41,6 +41,7 @@ TEST(PipelineExpressions, Functions) {
                  {"@length('é😀')", "3"},
                  {"@indexOf('ßÉa', 'éA')", "1"},
                  {"@lastIndexOf('abc', 'x')", "-1"},
+                 {"@lastIndexOf('abc', '')", "2"},
                  {"@split('a--b--', '--')", R"(["a", "b", ""])"},
                  {"@less('10', '9')", "true"},
                  {R"(@equals(json('{"a":1,"b":2}'), json('{"b":2.0,"a":1}')))", "true"},

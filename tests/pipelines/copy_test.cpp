@@ -110,7 +110,9 @@ TEST_F(Copy, PathsReachIntoXml) {
 "{""@cur"":""JPY"",""_value_"":""120.50""}","[""x"",""y""]"
 ,
 )");
+  expect_table(translator({"['price']>p:Double"}, items + R"(, "mapComplexValuesToString": true)"), "p\n120.5\n\"\"\n");
   std::filesystem::remove_all(scratch.path("data/lake/box/out"));
+  expect_failure(translator({"['_value_']['a']>t"}, items), "past the text of an element");
   expect_failure(translator({"['tag']>t"}, items), "`/shop/item/tag` has several values");
   expect_failure(translator({"$.shop.item[0]>n:Int32"}), "should be a plain value, but holds the element `qty`");
 }
@@ -122,6 +124,11 @@ TEST_F(Copy, PathsReachIntoJson) {
   expect_table(translator({"$.id>id", "$.o>o", "$['o'].k[1]>k"}), "id,o,k\n1,\"{\"\"k\"\":[5,6]}\",6\n2,,\n3,,\n");
   expect_table(translator({"$.id>id", "v>v"}, R"("collectionReference": "$.rows")"), "id,v\n1,a\n1,b\n");
   expect_table(translator({"$.id>id", "w>w"}, R"("collectionReference": "$['rows'][0]['in']")"), "id,w\n1,1\n1,2\n");
+  put("in/b.json", R"({"b": true, "f": 1.50, "o": {"n": 1}})");
+  dataset("in", "Json", "in/b.json");
+  expect_table(R"("translator": {})", "b,f,o.n\nTrue,1.50,1\n");
+  EXPECT_EQ(run("Copy", translator({"$>all"}))["error"]["errorCode"], "bad-mapping");
+  dataset("in", "Json", "in/a.json");
   expect_table(R"("translator": {"schemaMapping": {"$.id": "n"}})", "n\n1\n2\n3\n");
 }
 
@@ -146,12 +153,12 @@ TEST_F(Copy, MalformedJsonIsNotPassedOn) {
 
 TEST_F(Copy, TextIsSpeltAsDotNetSpellsIt) {
   put("in/a.csv",
-      "s,n,b,t,d\n\"a,\"\"b\",\"1,200.0\",true,3/5/2018 1:07 PM,1.10\n\"\",,0,2024-01-02T03:04:05.5+01:00,\n");
+      "s,n,b,t,d\n\"a,\"\"b\",\"12,000,000.0\",true,3/5/2018 1:07 PM,1.10\n\"\",,0,2024-01-02T03:04:05.5+01:00,\n");
   dataset("in", "DelimitedText", "in/a.csv", csv);
   dataset("out", "DelimitedText", "out/t.csv", csv);
   expect_files(translator({"s>s", "n>n:Double", "b>b:Boolean", "t>t:DateTime", "d>d:Decimal"}),
                {{"t.csv",
-                 "s,n,b,t,d\r\n\"a,\"\"b\",1200,True,2018-03-05 13:07:00.0000000,1.10\r\n"
+                 "s,n,b,t,d\r\n\"a,\"\"b\",12000000,True,2018-03-05 13:07:00.0000000,1.10\r\n"
                  "\"\",,False,2024-01-02 02:04:05.5000000,\r\n"}});
 }
 
@@ -219,7 +226,7 @@ TEST_F(Copy, WildcardsListsAndTimesChooseTheSources) {
   expect_chosen(R"("wildcardFileName": "a^*.csv", "recursive": false)", "in/a*.csv\n");
   expect_chosen(R"("wildcardFolderPath": "oth*/x?")", "other/x1/a.csv\n");
   expect_chosen(R"("prefix": "in/a1")", "in/a1.csv\nin/a12.csv\n");
-  put("list.txt", "\xEF\xBB\xBFs\\a2.csv \r\n\r\na.csv\r\na.csv");
+  put("list.txt", "\xEF\xBB\xBFs\\a2.csv \r\n\r\na.csv\ra.csv");
   expect_chosen(R"("fileListPath": "box/list.txt")", "in/s/a2.csv\nin/a.csv\n");
   const auto old = std::chrono::file_clock::from_sys(std::chrono::sys_days(std::chrono::year(2020) / 1 / 1));
   last_write_time(scratch.root() / "data/lake/box/in/a1.csv", old);

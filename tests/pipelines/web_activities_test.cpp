@@ -107,6 +107,9 @@ TEST_F(WebActivities, CredentialsAreSentButNeverShown) {
   EXPECT_EQ(site.requests().back().headers["Authorization"], "Bearer hunter2-token");
   EXPECT_FALSE(says("hunter2")) << printed;
 
+  site.own_reply = [](const ServedRequest&) { return ServedReply::of({{"access_token", "hunter2-issued"}}); };
+  EXPECT_EQ(call("WebActivity", "/", R"("method": "POST")")["output"]["access_token"], "**********");
+
   const std::string vault = R"("url": "https://own.vault.invalid/secrets/NAME?api-version=7.0")";
   EXPECT_NE(error_of(run("WebActivity", vault)).find("MILLRACE_SECRET_NAME is not set"), std::string::npos);
   const EnvironmentVariable named("MILLRACE_SECRET_NAME", "hunter2-name");
@@ -138,6 +141,8 @@ TEST_F(WebActivities, AFunctionIsBoundByItsServiceOrItsAddress) {
             "/api/add");
   EXPECT_EQ(site.requests().back().headers["x-functions-key"], "hunter2");
   EXPECT_FALSE(says("hunter2"));
+  run("AzureFunctionActivity", R"("functionName": "../../../b")", {"--connect", "service=" + site.address() + "/a"});
+  EXPECT_EQ(site.requests().back().path, "/a/b");
 }
 
 TEST_F(WebActivities, AWebHookWaitsForItsCallback) {

@@ -14,6 +14,11 @@ constexpr TypePreference detected_types{.doubles = true, .dates = false};
 
 bool is_not_text(const MappedType& type) { return !type.name.empty() && !equal_ignoring_case(type.name, "String"); }
 
+Error unnamed(const DocumentPath& path) {
+  return Error("bad-mapping", "the path `{}` must start with a name", path.text)
+      .note("each item of a JSON file's own array is a document");
+}
+
 class DocumentBinder {
  public:
   DocumentBinder(Source& source, const Translator& translator, bool detects_types, const JobSettings& settings)
@@ -23,12 +28,13 @@ class DocumentBinder {
         is_xml_(source.format.kind == InputFormat::Kind::xml),
         spelling_(translator.rules.spelling),
         keeps_json_(!is_xml_ && spelling_ == Spelling::json),
-        finds_types_(is_xml_ ? detects_types && spelling_ != Spelling::text : spelling_ == Spelling::typed) {}
+        finds_types_(is_xml_ ? detects_types && spelling_ != Spelling::text : !keeps_json_) {}
 
   DocumentFields bind(const std::vector<ColumnMapping>& mappings) {
     if (translator_.collection) {
       fields_.collection = declare({}, *translator_.collection);
       Field& records = field_at(fields_.collection);
+      if (records.is_text()) throw Error("bad-mapping", "the text of an element cannot be the collection");
       records.lists = std::max(records.lists, items_at_end(fields_.collection) + 1);
     }
     for (const ColumnMapping& mapping : mappings) {
@@ -38,6 +44,7 @@ class DocumentBinder {
     }
     for (std::size_t index = 0; index < mappings.size(); ++index) settle(fields_.columns[index], mappings[index]);
     if (mappings.empty()) add_every_field();
+    if (spelling_ == Spelling::text) keep_fractions_as_written();
     return std::move(fields_);
   }
 
@@ -57,10 +64,9 @@ class DocumentBinder {
   ValuePath declare(ValuePath found, const DocumentPath& path) {
     for (const DocumentPath::Step& step : path.steps) {
       Field& field = field_at(found);
+      if (field.is_text()) throw Error("bad-mapping", "`{}` goes on past the text of an element", path.text);
       if (const int* index = std::get_if<int>(&step)) {
-        if (found.empty())
-          throw Error("bad-mapping", "`{}` must start with a name", path.text)
-              .note("each item of a JSON file's own array is a document");
+        if (found.empty()) throw unnamed(path);
         found.push_back(list_item(*index));
         field.lists = std::max(field.lists, items_at_end(found));
         continue;
@@ -72,6 +78,7 @@ class DocumentBinder {
       const Field::Role role = is_xml_ && names_text(name) ? Field::Role::text : Field::Role::declared;
       field.fields.push_back({.name = name, .role = role, .key = name, .type = arrow::utf8()});
     }
+    if (found.empty()) throw unnamed(path);
     return found;
   }
 
@@ -134,7 +141,9 @@ class DocumentBinder {
     ValuePath& path = column.path;
     refuse_unindexed_lists(path, mapping.source.path);
     const bool is_typed = !mapping.source.type.name.empty() || !mapping.sink.type.name.empty();
-    const bool wants_subtree = translator_.complex_as_text || (spelling_ == Spelling::json && !is_typed);
+    const bool is_converted = is_not_text(mapping.source.type) || is_not_text(mapping.sink.type);
+    const bool wants_subtree =
+        (translator_.complex_as_text && !is_converted) || (spelling_ == Spelling::json && !is_typed);
     if (is_xml_ && !wants_subtree && !field_at(path).is_leaf()) path = declare(path, {.steps = {"_value_"}});
     Field& field = field_at(path);
     if (!field.is_leaf()) {
@@ -150,9 +159,16 @@ class DocumentBinder {
       find_types(path);
     }
     // The joined text of an element's children is no number or date.
-    if (is_xml_ && (is_not_text(mapping.source.type) || is_not_text(mapping.sink.type)))
-      field.check = Field::Check::converts;
+    if (is_xml_ && is_converted) field.check = Field::Check::converts;
     column.is_complex = !field.is_leaf() || is_list_at(path);
+  }
+
+  /// Text can hold `1.50`, which a double cannot.
+  void keep_fractions_as_written() const {
+    for (const CopiedColumn& column : fields_.columns) {
+      TypePtr& type = field_at(column.path).type;
+      if (type && (arrow::is_floating(type->id()) || arrow::is_decimal(type->id()))) type = arrow::utf8();
+    }
   }
 
   /// JSON text would be wrong for another column that wants the value itself.

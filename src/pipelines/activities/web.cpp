@@ -89,8 +89,14 @@ Json output_of(const HttpReply& reply) {
 }
 
 Json successful_output(ActivityRun& run, const WebClient& client, const HttpReply& reply) {
-  run.factory().connections.secrets().add_strings_in(header_value(reply.headers, "Set-Cookie"));
   Json output = output_of(reply);
+  // A call that signs in, or that reads a vault, gets a secret back.
+  Secrets& secrets = run.factory().connections.secrets();
+  secrets.add_strings_in(header_value(reply.headers, "Set-Cookie"));
+  const bool is_from_vault = client.address().find("/secrets/") != std::string::npos;
+  for (const auto& [name, value] : output.get_ref<const Json::object_t&>()) {
+    if (is_credential_setting(name, false) || (is_from_vault && name == "value")) secrets.add_strings_in(value);
+  }
   if (reply.status / 100 == 2) return output;
   run.set_output_on_failure(std::move(output));
   // Data Factory's code for it, which error handlers test for.
