@@ -43,7 +43,8 @@ def main() -> int:
         if arguments.no_growth:
             job = dataclasses.replace(job, checks_memory_growth=False)
         try:
-            print(report.row(job, measure(job, CACHE, arguments.megabytes * MEGABYTE, arguments.runs)), flush=True)
+            input_bytes = round(arguments.megabytes * job.size_factor) * MEGABYTE
+            print(report.row(job, measure(job, CACHE, input_bytes, arguments.runs)), flush=True)
         except RaceError as error:
             print(f"{job.name} failed: {error}", file=sys.stderr)
             status = 1

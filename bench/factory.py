@@ -1,7 +1,7 @@
 """Writes a factory of one flow, which reads the files in one folder and writes one file."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from bench.race import MILLRACE, process
 
 @dataclass(frozen=True)
 class Factory:
-    """The script's source must be named `input`, and its sink `output`."""
+    """Each source has the name of its dataset, and the sink is `output`."""
 
     folder: Path
 
@@ -35,14 +35,18 @@ class Factory:
         }
         self.define("dataset", stream, properties)
 
-    def define_flow(self, script: str) -> Callable[[], int]:
+    def define_flow(self, script: str, flags: Sequence[str] = ()) -> Callable[[], int]:
         """Returns what runs it."""
         store = {"url": "https://lake.example.invalid"}
         self.define("linkedService", "lake", {"type": "AzureBlobFS", "typeProperties": store})
+        streams = [
+            {"name": file.stem, "dataset": {"referenceName": file.stem, "type": "DatasetReference"}}
+            for file in sorted(self.folder.glob("dataset/*.json"))
+        ]
         flow = {
-            "sources": [{"name": "input", "dataset": {"referenceName": "input", "type": "DatasetReference"}}],
-            "sinks": [{"name": "output", "dataset": {"referenceName": "output", "type": "DatasetReference"}}],
+            "sources": [stream for stream in streams if stream["name"] != "output"],
+            "sinks": [stream for stream in streams if stream["name"] == "output"],
             "scriptLines": script.splitlines(),
         }
         self.define("dataflow", "flow", {"type": "MappingDataFlow", "typeProperties": flow})
-        return process(MILLRACE, "run", self.folder, "flow")
+        return process(MILLRACE, "run", self.folder, "flow", *flags)

@@ -49,13 +49,15 @@ class Race:
 @dataclass(frozen=True)
 class Job:
     name: str
-    # The least that the fastest peer's time, divided by ours, should be.
-    target: float
+    # The least that the fastest peer's time, divided by ours, should be. None for a job that is about memory.
+    target: float | None
     # Takes an empty folder, the input's size in bytes, and how many copies of that input to make.
     set_up: Callable[[Path, int, int], Race]
     checks_memory_growth: bool = True
-    # False for a job that may keep its input in memory.
-    has_peak_limit: bool = True
+    # None for a job that may keep its input in memory.
+    peak_limit_bytes: int | None = 300 * MEGABYTE
+    # Its input, as a multiple of the usual size.
+    size_factor: float = 1
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from bench.race import LARGE_INPUT_COPIES, MEGABYTE, Job, Result
 
-PEAK_LIMIT_BYTES = 300 * MEGABYTE
 # Allocators and the timing of threads move the peak a little from run to run.
 ALLOWED_GROWTH = 1.25
 
@@ -38,12 +37,12 @@ def row(job: Job, result: Result) -> str:
         result.peer,
         f"{result.peer_seconds:#.3g}",
         f"{ratio:.2f}x",
-        f"{job.target:g}x",
-        verdict(ratio >= job.target),
+        f"{job.target:g}x" if job.target else "",
+        verdict(ratio >= job.target) if job.target else "",
         f"{result.peak_bytes / MEGABYTE:.0f}" if highest_peak else "",
         f"{large_peak / MEGABYTE:.0f}" if large_peak else "",
-        verdict(highest_peak < PEAK_LIMIT_BYTES and highest_peak <= result.peak_bytes * ALLOWED_GROWTH)
-        if highest_peak and job.has_peak_limit
+        verdict(highest_peak < job.peak_limit_bytes and highest_peak <= result.peak_bytes * ALLOWED_GROWTH)
+        if highest_peak and job.peak_limit_bytes
         else "",
     ]
     return f"| {' | '.join(cells)} |"

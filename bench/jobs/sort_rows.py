@@ -1,47 +1,30 @@
 """One CSV file to another, sorted on a text, a date and a number."""
 
-from functools import partial
-from pathlib import Path
+from dataclasses import replace
 
 import polars as pl
 
-from bench.factory import Factory
-from bench.inputs import Layout, place_one_file
-from bench.jobs.split_rows import by_flow, by_peer, read_rows
-from bench.race import Job, Race
+from bench.tables import EVERY_PEER, SALES, TableJob, sale_columns
 from bench.values import Values
 
-SCRIPT = """\
-source(output(id as long, city as string, born as date, name as string, score as integer, note as string),
-     allowSchemaDrift: true,
-     wildcardPaths:['/input/*.csv']) ~> input
-input sort(asc(city, true), desc(born, true), asc(id, true)) ~> sorted
-sorted sink(allowSchemaDrift: true,
-     partitionFileNames:['sorted.csv'],
-     partitionBy('hash', 1)) ~> output
-"""
+STEPS = "input sort(asc(city, true), desc(day, true), asc(id, true)) ~> result"
+SORT = TableJob("sort", STEPS, peers=(*EVERY_PEER, "GNU sort"), is_ordered=True)
 
 
-def person_columns(values: Values) -> dict[str, pl.Series]:
-    return {
-        "id": values.serials(),
-        "city": values.words(1, 1),
-        "born": values.times("%F"),
-        "name": values.words(2, 2),
-        "score": values.integers(0, 100_000),
-        "note": values.words(4, 10),
-    }
+def with_few_keys(values: Values) -> dict[str, pl.Series]:
+    cities = values.choices(["north", "south", "east", "west"])
+    return {**sale_columns(values), "city": cities, "day": values.choices(["2024-01-01", "2024-01-02"])}
 
 
-RECORD = "{id},{city},{born},{name},{score},{note}\n"
-PEOPLE = Layout("people.csv", "id,city,born,name,score,note\n", RECORD, "", person_columns)
+def with_long_prefixes(values: Values) -> dict[str, pl.Series]:
+    return {**sale_columns(values), "city": "/warehouse/sales/region/europe/country/store/" + values.words(1, 1)}
 
 
-def sort(folder: Path, size: int, copies: int) -> Race:
-    factory = Factory(folder / "factory")
-    input_bytes = place_one_file(PEOPLE, size, copies, factory.inputs)
-    peers = [by_peer("sort", name, factory.inputs / PEOPLE.file_name, folder) for name in ("Polars", "DuckDB")]
-    return Race(by_flow(factory, SCRIPT, "sorted.csv"), peers, partial(read_rows, folder / "Polars.csv"), input_bytes)
-
-
-JOBS = [Job("sort", 2, sort, checks_memory_growth=False, has_peak_limit=False)]
+JOBS = [
+    SORT.job("sort/random", 2),
+    replace(SORT, is_presorted=True).job("sort/presorted", 2),
+    replace(SORT, layout=replace(SALES, columns=with_few_keys)).job("sort/few-keys", 2),
+    replace(SORT, layout=replace(SALES, columns=with_long_prefixes)).job("sort/long-prefixes", 2),
+    replace(SORT, peers=("DuckDB",), memory_megabytes=200, peer_megabytes=200).job("sort/200MB", 2),
+    replace(SORT, peers=("DuckDB",), memory_megabytes=100).job("tenfold/sort", None, 10 / 3),
+]
