@@ -5,6 +5,7 @@
 
 #include "base/caught.h"
 #include "base/text.h"
+#include "base/tight_memory.h"
 #include "cli/eval_command.h"
 #include "cli/factory_commands.h"
 #include "jobs/convert/request.h"
@@ -70,6 +71,7 @@ class CommandLine {
                      "Leave out the files that cannot be read, and list them");
     command.add_flag("--json", console_.json, "Report as JSON on standard output");
     command.option_defaults()->group("Options");
+    command.parse_complete_callback([this] { fit_to_memory(settings_.resources); });
     return command;
   }
 

@@ -83,7 +83,7 @@ class OrderCheck : public Gathering {
 
   /// A key that the next row differs from has ended. No result rests on this check, so it forgets rather than spill.
   void check_groups(const Batch& keys, std::int64_t rows_before) {
-    if (ended_.bytes() > room_) ended_ = {};
+    if (ended_.bytes() > room_) ended_ = KeyTable();
     HashedKeys runs(Keys(keys, first_columns(static_cast<int>(keys.columns.size()))));
     const std::vector<std::int32_t> first_rows = Groups::of_neighbours(runs).first_rows();
     runs.keep_only(first_rows);

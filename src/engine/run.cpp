@@ -9,6 +9,9 @@
 namespace millrace {
 namespace {
 
+/// For the program itself, and the morsels in flight.
+constexpr std::int64_t reserved_bytes = std::int64_t{64} << 20;
+
 std::int64_t count_records(const Batch& batch, const Source& source) {
   const ColumnPath& path = source.records;
   if (path.size() <= (source.layout.wraps_document ? 1 : 0)) return batch.rows;
@@ -175,9 +178,11 @@ RunCounts run_plan(const Plan& plan, const RunHooks& hooks, const Resources& res
     run.sinks.push_back(hooks.open_sink(sink));
     run.counts.sinks.push_back({sink.name});
   }
+  Resources held = resources;
+  held.memory_bytes -= std::min(resources.memory_bytes / 2, reserved_bytes);
   for (const std::int64_t sharers : memory_sharers(plan)) {
     const BlockingStep* step = run.blocking_step(run.gatherings.size());
-    const Resources share = share_of(resources, sharers);
+    const Resources share = share_of(held, sharers);
     run.gatherings.push_back(step == nullptr ? start_waiting(1, share) : step->start(share));
   }
   bool goes_on = true;

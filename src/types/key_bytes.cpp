@@ -1,9 +1,11 @@
+#include <arrow/util/endian.h>
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
 
 #include "types/row_bytes.h"
+#include "types/row_loop.h"
 #include "types/take.h"
 
 // A key is a byte that places nulls, and then the value: zeros for a null number, and no items for a null text or list.
@@ -15,8 +17,36 @@ using Id = arrow::Type;
 enum Marker : char { low_null, present, high_null };
 constexpr char sign_bit = '\x80';
 
-std::string_view text_at(const arrow::Array& column, std::int64_t row) {
-  return column.IsValid(row) ? static_cast<const arrow::BinaryArray&>(column).GetView(row) : "";
+/// The values of a text column, with nothing for a null.
+class Texts {
+ public:
+  explicit Texts(const arrow::Array& column) : texts_(column), valid_(column) {}
+  std::string_view operator[](std::int64_t row) const { return valid_[row] ? texts_.at(row) : ""; }
+
+ private:
+  TextReader texts_;
+  ValidityReader valid_;
+};
+
+/// UTF-8 never has the byte 255, so adding one frees zero to end the text, and no sum carries into the next byte.
+char* write_text(std::string_view text, char* out) {
+  const auto raise = [&]<class Word>(std::size_t at, Word word) {
+    std::memcpy(&word, text.data() + at, sizeof word);
+    word += static_cast<Word>(0x0101010101010101);
+    std::memcpy(out + at, &word, sizeof word);
+  };
+  // The last word overlaps the one before, so nothing past the text is touched.
+  if (text.size() >= 8) {
+    for (std::size_t at = 0; at + 8 < text.size(); at += 8) raise(at, std::uint64_t{});
+    raise(text.size() - 8, std::uint64_t{});
+  } else if (text.size() >= 4) {
+    raise(0, std::uint32_t{});
+    raise(text.size() - 4, std::uint32_t{});
+  } else if (!text.empty()) {
+    for (const std::size_t at : {std::size_t{0}, text.size() / 2, text.size() - 1}) raise(at, std::uint8_t{});
+  }
+  out[text.size()] = 0;
+  return out + text.size() + 1;
 }
 
 /// With a null list's items, which Arrow allows, left out.
@@ -48,15 +78,27 @@ void write_floats(const arrow::Array& column, Cursors cursors) {
 }
 
 /// Integers, decimals, dates and times.
-template <int known_width>
+template <class Word>
+void write_words(const arrow::Array& column, Cursors cursors) {
+  const Word flipped = arrow::is_unsigned_integer(column.type_id()) ? 0 : Word{1} << ((8 * sizeof(Word)) - 1);
+  const Reader<Word> values(column);
+  const ValidityReader valid(column);
+  for (std::int64_t row = 0; char*& cursor : cursors) {
+    const Word ordered = arrow::bit_util::ToBigEndian(static_cast<Word>((valid[row] ? values.at(row) : 0) ^ flipped));
+    std::memcpy(std::exchange(cursor, cursor + sizeof ordered), &ordered, sizeof ordered);
+    ++row;
+  }
+}
+
+/// The same for any width.
 void write_whole_numbers(const arrow::Array& column, Cursors cursors) {
-  const int width = known_width > 0 ? known_width : column.type()->byte_width();
+  const int width = column.type()->byte_width();
   const bool is_signed = !arrow::is_unsigned_integer(column.type_id());
-  const bool has_nulls = column.null_count() > 0;
+  const ValidityReader valid(column);
   const char* value = column.data()->GetValues<char>(1, column.offset() * width);
   for (std::int64_t row = 0; row < std::ssize(cursors); ++row, value += width) {
     char* const out = std::exchange(cursors[row], cursors[row] + width);
-    has_nulls&& column.IsNull(row) ? std::fill_n(out, width, 0) : std::reverse_copy(value, value + width, out);
+    valid[row] ? std::reverse_copy(value, value + width, out) : std::fill_n(out, width, 0);
     if (is_signed) *out ^= sign_bit;
   }
 }
@@ -90,15 +132,11 @@ void write_ascending(const ArrayPtr& column, Cursors cursors) {
         return out + 1;
       });
     case Id::STRING:
-      // UTF-8 never has the byte 255, so adding one frees zero to end the text.
-      return for_each_row([&](std::int64_t row, char* out) {
-        for (const char byte : text_at(*column, row)) *out++ = static_cast<char>(byte + 1);
-        *out = 0;
-        return out + 1;
-      });
+      return for_each_row(
+          [texts = Texts(*column)](std::int64_t row, char* out) { return write_text(texts[row], out); });
     case Id::BINARY:
-      return for_each_row([&](std::int64_t row, char* out) {
-        for (const char byte : text_at(*column, row)) out = std::ranges::copy(std::array{'\1', byte}, out).out;
+      return for_each_row([texts = Texts(*column)](std::int64_t row, char* out) {
+        for (const char byte : texts[row]) out = std::ranges::copy(std::array{'\1', byte}, out).out;
         *out = 0;
         return out + 1;
       });
@@ -113,9 +151,9 @@ void write_ascending(const ArrayPtr& column, Cursors cursors) {
         write_keys(field_of(*column, field), false, true, cursors);
       return;
     default:
-      if (column->type()->byte_width() == 4) return write_whole_numbers<4>(*column, cursors);
-      if (column->type()->byte_width() == 8) return write_whole_numbers<8>(*column, cursors);
-      write_whole_numbers<0>(*column, cursors);
+      if (column->type()->byte_width() == 4) return write_words<std::uint32_t>(*column, cursors);
+      if (column->type()->byte_width() == 8) return write_words<std::uint64_t>(*column, cursors);
+      write_whole_numbers(*column, cursors);
   }
 }
 
@@ -132,8 +170,9 @@ void add_key_sizes(const ArrayPtr& column, Sizes sizes) {
   const int fixed = has_last_byte ? 1 : std::max(column->type()->byte_width(), 0);
   for (std::int64_t& size : sizes) size += 1 + fixed;
   if (id == Id::STRING || id == Id::BINARY) {
+    const Texts texts(*column);
     for (std::int64_t row = 0; std::int64_t& size : sizes)
-      size += std::ssize(text_at(*column, row++)) * (id == Id::BINARY ? 2 : 1);
+      size += std::ssize(texts[row++]) * (id == Id::BINARY ? 2 : 1);
   } else if (id == Id::LIST) {
     const ArrayPtr lists = without_hidden_items(column);
     const Items items(*lists);
@@ -147,10 +186,9 @@ void add_key_sizes(const ArrayPtr& column, Sizes sizes) {
 }
 
 void write_keys(const ArrayPtr& column, bool descending, bool nulls_first, Cursors cursors) {
-  const bool has_nulls = column->null_count() > 0;
-  for (std::int64_t row = 0; row < std::ssize(cursors); ++row) {
-    *cursors[row]++ = !has_nulls || column->IsValid(row) ? present : nulls_first ? low_null : high_null;
-  }
+  const ValidityReader valid(*column);
+  const Marker null_marker = nulls_first ? low_null : high_null;
+  for (std::int64_t row = 0; char*& cursor : cursors) *cursor++ = valid[row++] ? present : null_marker;
   const std::vector<char*> starts(cursors.begin(), descending ? cursors.end() : cursors.begin());
   write_ascending(column, cursors);
   for (std::size_t row = 0; row < starts.size(); ++row) {

@@ -1,6 +1,8 @@
 #include "types/key_table.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <numeric>
 
 #include "types/number_types.h"
@@ -11,11 +13,20 @@ namespace {
 /// Far enough ahead for a slot to arrive from memory.
 constexpr std::int32_t lookahead = 16;
 
+/// A short key leaves the last byte of its place zero, and a long one does not.
+constexpr std::size_t short_key_bytes = 15;
+constexpr std::uint64_t long_key_mark = std::uint64_t{1} << 63;
+
 /// Up to 16 bytes of a key, with zeros past its end.
-UInt128 block_at(const char* bytes, std::size_t count) {
+[[gnu::always_inline]] inline UInt128 block_at(const char* bytes, std::size_t count) {
+  static constexpr auto masks = [] {
+    std::array<UInt128, sizeof(UInt128) + 1> all{};
+    for (std::size_t bytes = 1; bytes < all.size(); ++bytes) all[bytes] = (all[bytes - 1] << 8) | 0xff;
+    return all;
+  }();
   UInt128 block = 0;
   std::memcpy(&block, bytes, sizeof block);
-  return count >= sizeof block ? block : block & ((UInt128{1} << (8 * count)) - 1);
+  return block & masks[std::min(count, sizeof block)];
 }
 
 std::uint64_t folded_product(std::uint64_t left, std::uint64_t right) {
@@ -35,12 +46,6 @@ std::uint32_t hash_of(std::string_view key) {
   return static_cast<std::uint32_t>(folded_product(hash, golden_ratio));
 }
 
-/// No key is the start of another, so `stored` needs no length if it matches this far.
-bool is_same_key(std::string_view key, const char* stored, std::int64_t stored_size) {
-  if (key.size() <= sizeof(UInt128)) return block_at(key.data(), key.size()) == block_at(stored, key.size());
-  return key == std::string_view(stored, stored_size);
-}
-
 }  // namespace
 
 HashedKeys::HashedKeys(Keys keys) : Keys(std::move(keys)), hashes_(each_.size()) {
@@ -56,15 +61,14 @@ void HashedKeys::keep_only(Rows rows) {
   hashes_.resize(rows.size());
 }
 
-KeyTable::KeyTable() {
-  ends_.push_back(0);
-  make_room(16);
+
+
+std::int64_t KeyTable::bytes() const {
+  return (slots_.size() * std::int64_t{sizeof(Slot)}) + (stored_.size() * std::int64_t{sizeof(Stored)}) +
+         long_keys_.size();
 }
 
-std::int64_t KeyTable::bytes() const { return (8 * (slots_.size() + ends_.size())) + keys_.size(); }
-
 void KeyTable::make_room(std::int64_t keys) {
-  if (2 * keys <= slots_.size()) return;
   while (2 * keys > std::int64_t{1} << (32 - shift_)) --shift_;
   RawBuffer<Slot> larger;
   larger.append_copies({0, absent}, std::int64_t{1} << (32 - shift_));
@@ -77,15 +81,22 @@ void KeyTable::make_room(std::int64_t keys) {
   slots_ = std::move(larger);
 }
 
+[[gnu::always_inline]] inline bool KeyTable::is_stored_as(std::string_view key, const Stored& stored) const {
+  // No key is the start of another, so short ones that match need no length.
+  if (key.size() <= short_key_bytes) return std::bit_cast<UInt128>(stored) == block_at(key.data(), key.size());
+  return stored.size == (key.size() | long_key_mark) && key == std::string_view(&long_keys_[stored.offset], key.size());
+}
+
 [[gnu::always_inline]] inline std::int64_t KeyTable::slot_of(const HashedKeys& keys, std::int32_t row) const {
-  if (row + lookahead < keys.size()) __builtin_prefetch(&slots_[keys.hash(row + lookahead) >> shift_]);
+  // A slot is fetched first, and once it has come, the key that it points to.
+  if (row + (2 * lookahead) < keys.size()) {
+    __builtin_prefetch(&slots_[keys.hash(row + (2 * lookahead)) >> shift_]);
+    __builtin_prefetch(stored_.data() + std::max(slots_[keys.hash(row + lookahead) >> shift_].number, 0));
+  }
   const std::uint32_t hash = keys.hash(row);
   for (std::int64_t at = hash >> shift_;; at = (at + 1) & (slots_.size() - 1)) {
     const Slot slot = slots_[at];
-    if (slot.number == absent) return at;
-    if (slot.hash != hash) continue;
-    const std::int64_t begin = ends_[slot.number];
-    if (is_same_key(keys[row], keys_.data() + begin, ends_[slot.number + 1] - begin)) return at;
+    if (slot.number == absent || (slot.hash == hash && is_stored_as(keys[row], stored_[slot.number]))) return at;
   }
 }
 
@@ -98,11 +109,14 @@ std::vector<std::int32_t> KeyTable::add(const HashedKeys& keys) {
       continue;
     }
     slot = {keys.hash(row), numbers[row] = size()};
-    const std::string_view key = keys[row];
-    copy_padded(keys_.make_room(std::ssize(key)), key.data(), key.size());
-    keys_.advance(std::ssize(key));
-    ends_.push_back(keys_.size());
-    make_room(size());
+    if (const std::string_view key = keys[row]; key.size() <= short_key_bytes) {
+      stored_.push_back(std::bit_cast<Stored>(block_at(key.data(), key.size())));
+    } else {
+      stored_.push_back({long_keys_.size(), key.size() | long_key_mark});
+      copy_padded(long_keys_.make_room(std::ssize(key)), key.data(), key.size());
+      long_keys_.advance(std::ssize(key));
+    }
+    if (2 * stored_.size() > slots_.size()) make_room(size());
   }
   return numbers;
 }

@@ -23,11 +23,10 @@ class HashedKeys : public Keys {
 class KeyTable {
  public:
   static constexpr std::int32_t absent = -1;
-  static constexpr std::int32_t most_keys = 1 << 29;
 
-  KeyTable();
+  explicit KeyTable(std::int64_t expected_keys = 0) { make_room(std::max<std::int64_t>(expected_keys, 16)); }
 
-  std::int32_t size() const { return static_cast<std::int32_t>(ends_.size()) - 1; }
+  std::int32_t size() const { return static_cast<std::int32_t>(stored_.size()); }
   std::int64_t bytes() const;
 
   /// The number of each key.
@@ -40,15 +39,22 @@ class KeyTable {
     std::int32_t number;
   };
 
+  /// The bytes of a short key; or where a long one is in `long_keys_`.
+  struct Stored {
+    std::int64_t offset;
+    std::uint64_t size;
+  };
+
   void make_room(std::int64_t keys);
+  bool is_stored_as(std::string_view key, const Stored& stored) const;
   /// The slot that holds the key, or the free one where it would go.
   std::int64_t slot_of(const HashedKeys& keys, std::int32_t row) const;
 
   RawBuffer<Slot> slots_;
   /// The top bits of a hash choose its slot, so growing keeps slots in order.
   int shift_ = 32;
-  RawBuffer<std::int64_t> ends_;
-  RawBuffer<char> keys_;
+  RawBuffer<Stored> stored_;
+  RawBuffer<char> long_keys_;
 };
 
 /// The rows of each group, in order.

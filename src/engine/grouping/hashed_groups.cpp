@@ -31,7 +31,7 @@ class HashedGroups : public Gathering, public TableWriter {
 
   std::unique_ptr<Prepared> prepare(const Batch& batch) const override {
     auto reduced = std::make_unique<Reduced>(HashedKeys(Keys(batch, keys_)));
-    KeyTable table;
+    KeyTable table(batch.rows);
     const Groups groups{table.add(reduced->keys), table.size()};
     reduced->bytes = reduced->keys.bytes();
     reduced->keys.keep_only(groups.first_rows());
@@ -55,7 +55,7 @@ class HashedGroups : public Gathering, public TableWriter {
 
   std::unique_ptr<FileReader> output() override {
     if (by_key_) return merge_spilled();
-    table_ = {};
+    table_ = KeyTable();
     if (grouping_.keys > 0 || open_.count() > 0)
       return sliced_morsels(open_.close(), resources_,
                             [this](Batch states) { return grouping_.results(std::move(states)); });
@@ -75,7 +75,7 @@ class HashedGroups : public Gathering, public TableWriter {
   std::int64_t bytes() const { return table_.bytes() + open_.bytes(); }
 
   void spill() {
-    table_ = {};
+    table_ = KeyTable();
     const std::vector<Batch> states = open_.close();
     if (states.empty()) return;
     if (!by_key_) {

@@ -3,12 +3,14 @@
 #include "engine/morsels.h"
 #include "types/concatenate.h"
 #include "types/row_loop.h"
+#include <numeric>
 
 namespace millrace {
 namespace {
 
 Groups number_keys(const Join& join, const std::vector<Batch>& blocks, KeyTable& table) {
   Groups groups;
+  table = KeyTable(std::transform_reduce(blocks.begin(), blocks.end(), std::int64_t{0}, std::plus(), std::mem_fn(&Batch::rows)));
   for (const Batch& block : blocks) {
     const std::vector<std::int32_t> numbers = table.add(HashedKeys(Keys(block, join.right_keys())));
     groups.of_row.insert(groups.of_row.end(), numbers.begin(), numbers.end());
@@ -80,15 +82,20 @@ void Matcher::match(const JoinTable& table, const PairHandler& handle) {
     right.clear();
   };
   const bool needs_one = join_.first_match_only && !condition_;
-  for (std::int32_t row = 0; const std::int32_t key : table.keys.find(keys_)) {
-    for (const std::int32_t candidate : table.rows_of_key[key]) {
+  // Keys are numbered as they come, so if none repeats, a key's number is its row.
+  const bool is_unique = table.keys.size() == table.rows.rows;
+  const std::vector<std::int32_t> keys = table.keys.find(keys_);
+  left.reserve(std::min(most_pairs, keys.size()));
+  right.reserve(left.capacity());
+  for (std::int32_t row = 0; row < std::ssize(keys); ++row) {
+    if (keys[row] == KeyTable::absent) continue;
+    for (const std::int32_t candidate : is_unique ? Rows(&keys[row], 1) : table.rows_of_key[keys[row]]) {
       if (left.size() == most_pairs) flush();
       if (is_open_[row] == 0) break;
       left.push_back(row);
       right.push_back(candidate);
       if (needs_one) break;
     }
-    ++row;
   }
   if (!left.empty()) flush();
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 namespace millrace {
 namespace {
@@ -29,6 +30,12 @@ Entry entry_at(std::string_view key, std::size_t depth, std::uint32_t position) 
 }  // namespace
 
 std::vector<std::uint32_t> order_of_keys(std::span<const std::string_view> keys, bool distinct) {
+  // Rows often come in order, and otherwise this ends within a few keys.
+  if (!distinct && std::ranges::is_sorted(keys)) {
+    std::vector<std::uint32_t> order(keys.size());
+    std::iota(order.begin(), order.end(), 0);
+    return order;
+  }
   std::vector<Entry> entries(keys.size());
   for (std::size_t position = 0; position < keys.size(); ++position) entries[position].lo = position;
 

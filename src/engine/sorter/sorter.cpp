@@ -15,7 +15,8 @@ using RunPtr = std::shared_ptr<const SortedRun>;
 
 /// Every range looks into every run, so their number is kept down.
 constexpr std::size_t most_runs_in_memory = 1024;
-constexpr int most_spills_at_once = 2;
+constexpr std::size_t most_runs_on_disk = 192;
+constexpr int most_merges_at_once = 2;
 constexpr std::size_t output_rows = 8192;
 
 /// A row's place in the input is the first of its values.
@@ -86,18 +87,24 @@ class Sorter : public Gathering, public TableWriter {
     if (order_.numbers_rows) move_places(own.run->bytes, rows_);
     rows_ += own.rows;
     held_.push_back(std::move(own.run));
-    // Runs go on gathering while earlier ones are being written.
-    if (held_bytes_ < resources_.memory_bytes / (2 * (1 + most_spills_at_once)) && held_.size() < most_runs_in_memory)
-      return {};
-    if (!file_) file_ = std::make_shared<UnnamedFile>(resources_.work_directory);
-    const auto spilled = std::make_shared<SortedRun>(SortedRun{.file = file_});
-    spilled_.push_back(spilled);
+    // Runs go on gathering while earlier ones are being merged, so two sets of them may be in memory.
+    const std::int64_t room = (resources_.memory_bytes / 3) - (merged_bytes_ / 2);
+    if (held_bytes_ < room && held_.size() < most_runs_in_memory) return {};
+    const auto merged = std::make_shared<SortedRun>();
+    if (merged_bytes_ + held_bytes_ < resources_.memory_bytes / 3) {
+      merged_bytes_ += held_bytes_;
+      merged->bytes.make_room(held_bytes_);
+    } else {
+      if (!file_) file_ = std::make_shared<UnnamedFile>(resources_.work_directory);
+      merged->file = file_;
+    }
+    merged_.push_back(merged);
     held_bytes_ = 0;
-    FollowUp write = [this, spilled, runs = std::make_shared<std::vector<RunPtr>>(std::exchange(held_, {}))] {
-      spill(std::move(*runs), *spilled);
-      --spills_;
+    FollowUp write = [this, merged, runs = std::make_shared<std::vector<RunPtr>>(std::exchange(held_, {}))] {
+      merge(std::move(*runs), *merged);
+      --merges_;
     };
-    if (++spills_ < most_spills_at_once) return write;
+    if (++merges_ < most_merges_at_once) return write;
     write();
     return {};
   }
@@ -105,7 +112,8 @@ class Sorter : public Gathering, public TableWriter {
   void finish() override {}
 
   std::unique_ptr<FileReader> output() override {
-    std::vector<RunPtr> runs = std::move(spilled_);
+    while (merged_.size() > most_runs_on_disk) merge_again();
+    std::vector<RunPtr> runs = std::move(merged_);
     std::ranges::move(held_, std::back_inserter(runs));
     const auto merger = std::make_shared<RunMerger>(merger_of(std::move(runs)));
     return numbered_morsels(merger->ranges(), [this, merger](std::size_t range, const BatchHandler& emit) {
@@ -153,32 +161,53 @@ class Sorter : public Gathering, public TableWriter {
             range_bytes};
   }
 
-  void spill(std::vector<RunPtr> runs, SortedRun& spilled) {
+  void merge(std::vector<RunPtr> runs, SortedRun& merged) {
     const RunMerger merger = merger_of(std::move(runs));
-    RawBuffer<char> bytes;
     for (std::size_t range = 0; range < merger.ranges(); ++range) {
       resources_.cancellation->check();
-      std::vector<RawBuffer<char>> none_loaded;
-      bytes.clear();
-      for (const SortRow& row : merger.rows_of(range, none_loaded))
-        bytes.append(row.whole().data(), std::ssize(row.whole()));
+      std::vector<RawBuffer<char>> loaded;
+      const std::int64_t start = merged.bytes.size();
+      for (const SortRow& row : merger.rows_of(range, loaded))
+        merged.bytes.append(row.whole().data(), std::ssize(row.whole()));
+      if (!merged.file) {
+        merged.describe(view_of(merged.bytes).substr(start), start, block_bytes());
+        continue;
+      }
       std::unique_lock lock(appending_);
-      const std::int64_t offset = spilled.file->size();
-      spilled.file->append(view_of(bytes));
+      const std::int64_t offset = merged.file->size();
+      merged.file->append(view_of(merged.bytes));
       lock.unlock();
-      spilled.describe(view_of(bytes), offset, 8 * block_bytes());
+      merged.describe(view_of(merged.bytes), offset, 8 * block_bytes());
+      merged.bytes.clear();
     }
+    if (merged.file) merged.bytes = {};
+  }
+
+  /// Makes far fewer runs of the merged ones, in a new file.
+  void merge_again() {
+    constexpr std::size_t runs_in_one = 32;
+    std::vector<RunPtr> runs = std::move(merged_);
+    merged_.assign((runs.size() + runs_in_one - 1) / runs_in_one, nullptr);
+    file_ = std::make_shared<UnnamedFile>(resources_.work_directory);
+    const auto merge_some = [&](std::size_t number, const BatchHandler& /*emit*/) {
+      const auto some = std::span(runs).subspan(number * runs_in_one);
+      const auto merged = std::make_shared<SortedRun>(SortedRun{.file = file_});
+      merge({some.begin(), some.begin() + std::min<std::ptrdiff_t>(runs_in_one, std::ssize(some))}, *merged);
+      merged_[number] = merged;
+    };
+    scan_of([&] { return numbered_morsels(merged_.size(), merge_some); }).run(resources_);
   }
 
   SortOrder order_;
   Resources resources_;
-  std::vector<RunPtr> spilled_;
+  std::vector<RunPtr> merged_;
+  std::int64_t merged_bytes_ = 0;  ///< Of those in memory.
   std::vector<RunPtr> held_;
   std::int64_t held_bytes_ = 0;
   std::int64_t rows_ = 0;
   std::shared_ptr<UnnamedFile> file_;
   std::mutex appending_;
-  std::atomic<int> spills_ = 0;
+  std::atomic<int> merges_ = 0;
 };
 
 }  // namespace

@@ -20,8 +20,8 @@ struct SortOrder {
   bool is_traced = false;
 };
 
-/// A stable sort of any size. Each morsel is sorted as it comes; past a part of `resources.memory_bytes`, those runs
-/// are merged into one in the work directory.
+/// A stable sort of any size. Each morsel is sorted as it comes; past a third of `resources.memory_bytes`, those runs
+/// are merged into one in the work directory. It holds two thirds at most.
 std::unique_ptr<Gathering> start_sorter(SortOrder order, const Resources& resources);
 
 }  // namespace millrace

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "base/resources.h"
+
+namespace millrace {
+
+/// Trades some speed for a lower peak, if memory is small. For a process that has yet to read any rows.
+void fit_to_memory(Resources& resources);
+
+}  // namespace millrace
