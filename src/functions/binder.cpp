@@ -77,7 +77,7 @@ std::optional<Expression> describe_column(const PatternColumn& pattern, std::str
   const Column& column = pattern.column;
   if (word == "name") return text_constant(column.name);
   if (word == "type") return text_constant(type_name(*column.type));
-  if (word == "stream") return text_constant(column.home < column.streams.size() ? column.streams[column.home] : "");
+  if (word == "stream") return text_constant(column.home_stream());
   if (word == "origin") return text_constant(column.origin);
   if (word == "position") return integer_constant(pattern.position);
   return std::nullopt;
@@ -218,14 +218,24 @@ Expression Binder::bind_column(const script::Node& node) const {
       found.push_back(position);
     }
   }
-  const auto is_exact = [&](int position) { return scope_.columns[position].name == node.text; };
-  if (std::ranges::any_of(found, is_exact)) std::erase_if(found, std::not_fn(is_exact));
+  const auto prefer = [&](const auto& is_better) {
+    const auto is_worse = [&](int position) { return !is_better(scope_.columns[position]); };
+    if (!std::ranges::all_of(found, is_worse)) std::erase_if(found, is_worse);
+  };
+  prefer([&](const Column& column) { return column.name == node.text; });
+  prefer([&](const Column& column) { return !stream.empty() && equal_ignoring_case(column.home_stream(), stream); });
   if (found.size() > 1) {
     throw Error("ambiguous-column", "{} columns are named `{}`", found.size(), node.text)
         .hint("say which, as in stream@{}", script_name(node.text));
   }
   if (!found.empty()) return Expression::column(found.front(), scope_.columns[found.front()].type);
   if (described) return *described;
+  // Some exports put the braces around the qualifier too.
+  if (const std::size_t mark = node.text.find('@', 1); mark != std::string::npos && stream.empty()) {
+    const std::string qualifier = node.text.substr(0, mark);
+    if (std::ranges::any_of(scope_.columns, [&](const Column& column) { return column.is_in(qualifier); }))
+      return bind_column({Kind::column, node.text.substr(mark + 1), {{Kind::name, qualifier}}});
+  }
   refuse_column(scope_, stream, node.text);
 }
 

@@ -23,8 +23,11 @@ struct Column {
   bool drifted = false;
   /// Carried with the rows for `isError` and its kin. No name, pattern or position reaches it, and no sink writes it.
   bool hidden = false;
-  /// Where among `streams` the step is that last selected, grouped or derived it. The designer qualifies it by that.
+  /// Where among `streams` the step is that last selected, grouped, united or derived it. The designer qualifies it by
+  /// that.
   std::size_t home = 0;
+
+  std::string_view home_stream() const { return home < streams.size() ? std::string_view(streams[home]) : ""; }
 
   /// Whether `stream@` may qualify it. An empty name qualifies every column, and a split's name all its outputs'.
   bool is_in(std::string_view stream) const {

@@ -107,15 +107,6 @@ std::int64_t cache_bytes(Binding& binding) {
   return count << shift->second;
 }
 
-bool is_traced(const Arguments& arguments) {
-  std::string level = ascii_lower(arguments.text("traceLevel"));
-  std::erase_if(level, [](char letter) { return letter == ' ' || letter == '_'; });
-  if (level == "terse" || level == "normal") return false;
-  if (level == "verboseinitialization" || level == "verbosedata") return true;
-  throw Error("bad-option", "`traceLevel` is terse, normal, verboseInitialization or verboseData")
-      .at(arguments.span("traceLevel"));
-}
-
 void bind(Binding& binding) {
   const Arguments& arguments = binding.arguments;
   const Stream& input = binding.inputs[0];
@@ -129,7 +120,9 @@ void bind(Binding& binding) {
     throw Error("bad-option", "the work directory `{}` does not exist", directory).at(arguments.span("workDirectory"));
   }
   const Scope scope = binding.scope(input);
-  SortOrder order{.types = input.types(), .distinct = arguments.flag("distinct"), .is_traced = is_traced(arguments)};
+  SortOrder order{.types = input.types(),
+                  .distinct = arguments.flag("distinct"),
+                  .is_traced = ascii_lower(arguments.text("traceLevel")).starts_with("verbose")};
   std::vector<SortValue> keys = keys_of(binding, scope);
   const std::string sorted_within = arguments.text("scope");
   if (sorted_within != "all" && sorted_within != "transaction") {

@@ -69,6 +69,7 @@ void bind(Binding& binding) {
   auto [node, columns] = add_union(binding.flow.graph, binding.name(), inputs, by);
   result.node = node;
   result.columns = std::move(columns);
+  for (Column& column : result.columns) column.home = column.streams.size();
   binding.output(std::move(result));
 }
 
@@ -106,7 +107,7 @@ Transformation union_transformation() {
           .example = "january, february union(byName: true) ~> both",
           .options = {{"byName", Option::Kind::boolean, "Aligns columns by name rather than by position.", false}},
           .bind = bind,
-          .fewest_inputs = 2,
+
           .most_inputs = std::numeric_limits<std::size_t>::max()};
 }
 

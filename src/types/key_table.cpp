@@ -61,8 +61,6 @@ void HashedKeys::keep_only(Rows rows) {
   hashes_.resize(rows.size());
 }
 
-
-
 std::int64_t KeyTable::bytes() const {
   return (slots_.size() * std::int64_t{sizeof(Slot)}) + (stored_.size() * std::int64_t{sizeof(Stored)}) +
          long_keys_.size();

@@ -1,16 +1,17 @@
 #include "engine/joining/matching.h"
 
+#include <numeric>
 #include "engine/morsels.h"
 #include "types/concatenate.h"
 #include "types/row_loop.h"
-#include <numeric>
 
 namespace millrace {
 namespace {
 
 Groups number_keys(const Join& join, const std::vector<Batch>& blocks, KeyTable& table) {
   Groups groups;
-  table = KeyTable(std::transform_reduce(blocks.begin(), blocks.end(), std::int64_t{0}, std::plus(), std::mem_fn(&Batch::rows)));
+  table = KeyTable(
+      std::transform_reduce(blocks.begin(), blocks.end(), std::int64_t{0}, std::plus(), std::mem_fn(&Batch::rows)));
   for (const Batch& block : blocks) {
     const std::vector<std::int32_t> numbers = table.add(HashedKeys(Keys(block, join.right_keys())));
     groups.of_row.insert(groups.of_row.end(), numbers.begin(), numbers.end());
