@@ -28,6 +28,23 @@ std::optional<Number> parse_number(std::string_view text) {
   return number;
 }
 
+/// The library can report depth to a callback, but then takes quadratic time over an array of objects.
+void check_nesting(std::string_view json) {
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t at = 0; at < json.size(); ++at) {
+    const char symbol = json[at];
+    in_string ^= symbol == '"';
+    if (in_string) {
+      at += symbol == '\\' ? 1 : 0;
+    } else if (symbol == ']' || symbol == '}') {
+      --depth;
+    } else if ((symbol == '[' || symbol == '{') && ++depth > limits::nesting_depth) {
+      throw Error("limit", "the JSON is nested more than {} deep", limits::nesting_depth);
+    }
+  }
+}
+
 /// The library's message, less its own numbering, and less the text last read, which may be a secret.
 std::string cause_of(const Json::exception& failure) {
   std::string_view message = failure.what();
@@ -95,13 +112,9 @@ bool equal_values(const Json& left, const Json& right) {
 }
 
 Json parse_json(std::string_view text) {
-  const auto limit_depth = [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-    if (depth > limits::nesting_depth)
-      throw Error("limit", "the JSON is nested more than {} deep", limits::nesting_depth);
-    return true;
-  };
+  check_nesting(text);
   try {
-    return Json::parse(text, limit_depth);
+    return Json::parse(text);
   } catch (const Json::parse_error& failure) {
     const std::int64_t line = 1 + std::ranges::count(text.substr(0, failure.byte - 1), '\n');
     throw Error("bad-json", "not valid JSON: {}", cause_of(failure)).in_file({}, line);

@@ -2,7 +2,9 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <filesystem>
+#include <mutex>
 #include <set>
 
 #include "stores/descriptor.h"
@@ -63,7 +65,26 @@ void flush_folders(const std::vector<StagedFile>& files) {
   }
 }
 
+/// The files that were published without waiting for the disk. Past the most, every file system is flushed.
+constexpr std::size_t most_unflushed = 1000;
+std::vector<StagedFile> unflushed;
+std::mutex unflushed_mutex;
+
+void note_unflushed(const std::vector<StagedFile>& files) {
+  const std::scoped_lock lock(unflushed_mutex);
+  std::copy_n(files.begin(), std::min(files.size(), most_unflushed - unflushed.size()), std::back_inserter(unflushed));
+}
+
 }  // namespace
+
+void flush_published_files() {
+  const std::scoped_lock lock(unflushed_mutex);
+  std::vector<StagedFile> files = std::exchange(unflushed, {});
+  if (files.size() == most_unflushed) return ::sync();
+  std::erase_if(files, [](const StagedFile& file) { return ::access(file.target.c_str(), R_OK) != 0; });
+  for (const StagedFile& file : files) flush_to_disk(file.target, file.name);
+  flush_folders(files);
+}
 
 Json Manifest::to_json() const {
   Json staged = Json::array();
@@ -90,7 +111,7 @@ void Manifest::publish(Durability durability, const std::function<void()>& once_
   for (const StagedFile& file : files) {
     if (::rename(file.temporary.c_str(), file.target.c_str()) != 0) throw file_error("write the file", file.name);
   }
-  if (durability == Durability::durable) flush_folders(files);
+  durability == Durability::durable ? flush_folders(files) : note_unflushed(files);
   if (once_safe) once_safe();
   if (cleared_folders.empty()) return;
   const std::set<fs::path> kept = paths_to_keep(files);

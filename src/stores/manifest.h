@@ -30,4 +30,7 @@ struct Manifest {
   void publish(Durability durability, const std::function<void()>& once_safe = {}) const;
 };
 
+/// Waits until all that this process has published is on the disk. It comes before deleting what may be the source.
+void flush_published_files();
+
 }  // namespace millrace

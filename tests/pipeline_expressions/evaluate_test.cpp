@@ -159,6 +159,7 @@ TEST(PipelineExpressions, DeepNestingIsRefused) {
     selections += "?.a";
   }
   expect_failures("limit", {calls, selections, "@json('" + std::string(10'000, '[') + "')"});
+  EXPECT_EQ(value_of(R"(@length(json('"\")" + std::string(1000, '[') + "\"'))"), 1001);
 }
 
 TEST(PipelineExpressions, EvaluatesATreeOnce) {

@@ -20,7 +20,7 @@ bool is_marker(const ListedFile& file) {
 
 /// Data Factory's setting starts with the container.
 std::string partition_root(const FilePlace& place, const Json& store_settings, const std::string& fallback) {
-  const std::string root = normalize_store_path(text_property(store_settings, "partitionRootPath"));
+  std::string root = normalize_store_path(text_property(store_settings, "partitionRootPath"));
   if (root.empty()) return fallback;
   if (place.container.is_folder(root)) return root;
   return path_below(place.dataset.location->container, root + "/").value_or(root);

@@ -164,6 +164,7 @@ Json delete_files(ActivityRun& run) {
     log.finish();
     output["logPath"] = log.path();
   }
+  if (!chosen.files.empty()) flush_published_files();
   for (const ListedFile& file : chosen.files) {
     run.cancellation().check();
     remove_file(file.stored);
