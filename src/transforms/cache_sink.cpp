@@ -18,7 +18,8 @@ Batch all_rows(Binding& binding, const Stream& stream) {
   std::int64_t bytes = 0;
   binding.read_now(stream, [&](const Batch& batch) {
     batches.push_back(batch);
-    if ((bytes += bytes_of(batch)) <= limit) return;
+    bytes += bytes_of(batch);
+    if (bytes <= limit) return;
     throw Error("too-large", "the cache `{}` takes more than {} MB", binding.name(), limit >> 20)
         .note("a cache may take a quarter of --memory, and 2 GB at most")
         .hint("use `lookup` or `join`, which take any size");

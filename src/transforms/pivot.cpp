@@ -23,7 +23,8 @@ ArrayPtr values_in_data(Binding& binding, const Expression& key) {
   std::int64_t count = 0;
   binding.read_now(sorted_by(binding, distinct, {{.nulls_first = true}}), [&](const Batch& batch) {
     pieces.push_back(batch.columns[0]);
-    if ((count += batch.rows) > most_values)
+    count += batch.rows;
+    if (count > most_values)
       throw Error("too-large", "the pivot key has more than {} values", most_values)
           .hint("list those you need in `pivotBy`");
   });
@@ -69,7 +70,7 @@ void bind(Binding& binding) {
   const std::vector<Derived> results = bind_results(binding, arguments.others(), reductions);
   if (results.empty()) throw Error("bad-argument", "`pivot` needs a value, such as `total = sum(qty)`");
   const bool is_listed =
-      by->children.size() == 2 && !(by->children[1].kind == script::Kind::array && by->children[1].children.empty());
+      by->children.size() == 2 && (by->children[1].kind != script::Kind::array || !by->children[1].children.empty());
   const ArrayPtr values = is_listed ? listed_values(by->children[1], scope, key) : values_in_data(binding, key);
 
   // First a row for each group and value; then a row for each group, with those in an array.

@@ -5,6 +5,7 @@
 #include "types/json_text.h"
 #include "types/row_loop.h"
 #include "types/take.h"
+#include "types/text_builder.h"
 #include "types/type_names.h"
 
 namespace millrace {
@@ -34,6 +35,13 @@ std::shared_ptr<arrow::Field> field_for(const std::shared_ptr<arrow::Field>& fie
 
 ArrayPtr convert_part(const ArrayPtr& part, const TypePtr& type, const ConversionRules& rules) {
   return part->type_id() == Id::NA && !rules.for_expression ? part : convert(part, type, rules);
+}
+
+ArrayPtr as_binary(const arrow::Array& fixed) {
+  TextBuilder values;
+  for (const auto value : static_cast<const arrow::FixedSizeBinaryArray&>(fixed))
+    value ? values.append(*value) : values.append_null();
+  return values.finish(arrow::binary());
 }
 
 ArrayPtr convert_struct(const ArrayPtr& column, const TypePtr& type, const ConversionRules& rules, bool by_position) {
@@ -75,6 +83,7 @@ void ConversionRules::add_pattern(const arrow::DataType& type, std::string_view 
 
 bool can_convert(const arrow::DataType& from, const arrow::DataType& to) {
   if (from.id() == Id::NA || to.id() == Id::NA || to.id() == Id::STRING || from.Equals(to)) return true;
+  if (from.id() == Id::FIXED_SIZE_BINARY) return to.id() == Id::BINARY;
   if (from.id() == Id::STRING) return is_castable(to) || to.id() == Id::BINARY;
   if (is_castable(from)) return is_castable(to) && (to.id() != Id::DATE32 || from.id() == Id::TIMESTAMP);
   if (from.id() != to.id()) return false;
@@ -96,6 +105,7 @@ ArrayPtr convert(const ArrayPtr& column, const TypePtr& type, const ConversionRu
   if (from.id() == Id::NA || type->id() == Id::NA) return null_column(type, column->length());
   if (!can_convert(from, *type))
     throw Error("wrong-type", "{} does not convert to {}", type_name(from), type_name(*type));
+  if (from.id() == Id::FIXED_SIZE_BINARY) return convert(as_binary(*column), type, rules);
   if (type->id() == Id::STRING)
     return arrow::is_nested(from.id()) ? column_to_json(column) : print_scalars(column, rules);
   if (from.id() == Id::STRING) return parse_scalars(column, type, rules);

@@ -140,6 +140,12 @@ void write_ascending(const ArrayPtr& column, Cursors cursors) {
         *out = 0;
         return out + 1;
       });
+    case Id::FIXED_SIZE_BINARY:
+      return for_each_row([&](std::int64_t row, char* out) {
+        const auto& values = static_cast<const arrow::FixedSizeBinaryArray&>(*column);
+        return values.IsNull(row) ? std::fill_n(out, values.byte_width(), 0)
+                                  : std::ranges::copy(values.GetView(row), out).out;
+      });
     case Id::FLOAT:
       return write_floats<float, std::uint32_t>(*column, cursors);
     case Id::DOUBLE:
@@ -160,7 +166,7 @@ void write_ascending(const ArrayPtr& column, Cursors cursors) {
 }  // namespace
 
 bool can_be_key(const arrow::DataType& type) {
-  if (type.id() == Id::MAP || type.id() == Id::FIXED_SIZE_BINARY || type.id() == Id::HALF_FLOAT) return false;
+  if (type.id() == Id::MAP || type.id() == Id::HALF_FLOAT) return false;
   return std::ranges::all_of(type.fields(), [](const auto& field) { return can_be_key(*field->type()); });
 }
 

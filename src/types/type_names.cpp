@@ -53,6 +53,8 @@ const std::vector<Scalar>& scalars() {
 
 /// A timestamp's zone is no part of the match.
 const Scalar& scalar_of(const arrow::DataType& type) {
+  static const Scalar fixed_binary{"binary", nullptr, arrow::binary()};
+  if (type.id() == Id::FIXED_SIZE_BINARY) return fixed_binary;
   const auto found = std::ranges::find_if(scalars(), [&](const Scalar& scalar) {
     if (scalar.type->id() != type.id()) return false;
     if (type.id() != Id::TIMESTAMP) return scalar.type->Equals(type);
@@ -75,12 +77,14 @@ std::shared_ptr<arrow::Field> field_from_json(const std::string& name, const Jso
 }
 
 TypePtr scalar_from_text(const std::string& text) {
-  if (text.starts_with("decimal(") && text.ends_with(')')) {
-    const std::vector<std::string> digits = split_text(text.substr(8, text.size() - 9), ',');
-    const auto number = [](const std::string& part) {
-      return static_cast<std::int64_t>(std::min<Int128>(parse_integer(part).value_or(-1), INT32_MAX));
-    };
-    if (digits.size() == 2) return decimal_type(number(digits[0]), number(digits[1]));
+  const auto number = [](const std::string& part) {
+    return static_cast<std::int32_t>(std::clamp<Int128>(parse_integer(part).value_or(-1), -1, INT32_MAX));
+  };
+  if (const std::size_t open = text.find('('); open != std::string::npos && text.ends_with(')')) {
+    const std::vector<std::string> sizes = split_text(text.substr(open + 1, text.size() - open - 2), ',');
+    if (text.starts_with("decimal(") && sizes.size() == 2) return decimal_type(number(sizes[0]), number(sizes[1]));
+    if (text.starts_with("binary(") && sizes.size() == 1 && number(sizes[0]) > 0)
+      return arrow::fixed_size_binary(number(sizes[0]));
   }
   const std::size_t mark = text.find(zone_mark);
   const auto found = std::ranges::find(scalars(), std::string_view(text).substr(0, mark), &Scalar::name);
@@ -168,6 +172,7 @@ Json type_to_json(const arrow::DataType& type) {
     return {{"struct", std::move(fields)}};
   }
   if (is_decimal(type)) return type_name(type);
+  if (type.id() == Id::FIXED_SIZE_BINARY) return fmt::format("binary({})", type.byte_width());
   const std::string zone = type.id() == Id::TIMESTAMP ? static_cast<const arrow::TimestampType&>(type).timezone() : "";
   return fmt::format("{}{}{}", scalar_of(type).name, zone.empty() ? "" : zone_mark, zone);
 }

@@ -40,6 +40,33 @@ TEST(Process, AFileSizeLimitLeavesTheEarlierOutput) {
   EXPECT_EQ(folder.entries(), (std::set<std::string>{"in.csv", "out.csv"}));
 }
 
+/// Sorts more rows than fit in the memory given, with `work` as the work directory.
+std::string spilling_sort(const ScratchFolder& folder) {
+  folder.write("in.csv", "n\n" + repeated("1234567\n7654321\n", 400'000));
+  std::filesystem::create_directory(folder.path("work"));
+  return R"(TMPDIR=work exec "$millrace" convert in.csv --sort n --memory 1MB --threads 1 -o out.csv 2>messages)";
+}
+
+TEST(Process, AFullWorkDirectoryIsNamed) {
+  const ScratchFolder folder;
+  EXPECT_EQ(shell(folder, "ulimit -f 100 && " + spilling_sort(folder)), 1);
+  EXPECT_NE(folder.read("messages").find("cannot write a work file in work"), std::string::npos);
+  EXPECT_EQ(folder.entries(), (std::set<std::string>{"in.csv", "messages", "work"}));
+}
+
+TEST(Process, AWorkFileIsPrivateAndOutlivesNoSignal) {
+  for (const char* signal : {"INT", "KILL"}) {
+    const ScratchFolder folder;
+    constexpr std::string_view script = R"sh({{ ({}) &
+      until file=$(find /proc/$!/fd -lname '*/work/millrace-*(deleted)' | head -1) && [ -n "$file" ]; do kill -0 $! || exit 9; done
+      stat -L -c %a "$file" >mode; kill -{} $!; wait $!; }})sh";
+    EXPECT_NE(shell(folder, fmt::format(script, spilling_sort(folder), signal) + " 2>/dev/null"), 0) << signal;
+    EXPECT_EQ(folder.read("mode"), "600\n");
+    EXPECT_TRUE(std::filesystem::is_empty(folder.path("work")));
+    EXPECT_FALSE(std::filesystem::exists(folder.path("out.csv")));
+  }
+}
+
 TEST(Cancelling, MidwayLeavesTheEarlierOutputAndNoLitter) {
   const ScratchFolder folder;
   const std::string input = folder.write("in.csv", "n\n" + repeated("1234567\n", 1000));

@@ -41,6 +41,7 @@ std::vector<Scale> scales() {
         {long_start + "2\""},
         {"\"日本\""}}},
       {arrow::binary(), {{"\"\""}, {R"("\u0000")"}, {R"("\u0000\u0000")"}, {"\"a\""}}},
+      {arrow::fixed_size_binary(2), {{R"("\u0000z")"}, {"\"ab\""}, {"\"ba\""}, {"\"é\""}}},
       {arrow::list(arrow::utf8()), {{"[]"}, {"[null]"}, {"[\"\"]"}, {R"(["a"])"}, {R"(["a", ""])"}, {R"(["ab"])"}}},
       {arrow::struct_({arrow::field("a", arrow::int32()), arrow::field("b", arrow::list(arrow::int8()))}),
        {{"[null, null]"}, {"[null, [1]]"}, {"[1, []]"}, {"[1, [-1, 5]]"}, {"[2, null]"}}},
