@@ -23,7 +23,7 @@ class SortStep : public BlockingStep {
 
   std::unique_ptr<Gathering> start(const Resources& resources) const override {
     Resources own = resources;
-    if (cache_bytes_ > 0) own.memory_bytes = std::min(own.memory_bytes, 2 * cache_bytes_);
+    if (cache_bytes_ > 0) own.memory_bytes = std::min(own.memory_bytes, cache_bytes_ * 3 / 2);
     if (!work_directory_.empty()) own.work_directory = work_directory_;
     return start_sorter(order_, own);
   }
