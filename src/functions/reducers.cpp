@@ -1,5 +1,6 @@
 #include "functions/reducers.h"
 
+#include <numeric>
 #include <optional>
 
 #include "functions/library/lists.h"
@@ -164,6 +165,22 @@ ArrayPtr collected(RowSets sets, const arrow::Array& lists) {
   return picker.finish(validity, lists.type(), items_of(lists));
 }
 
+ArrayPtr heaviest(const ArrayPtr& lists) {
+  const ArrayPtr items = items_of(*lists);
+  const Keys weights({{field_of(*items, 1)}, items->length()}, SortKeys{{0, true}});
+  const ArrayPtr counts = field_of(*items, 2);
+  const Reader<ItemRange> ranges(*lists);
+  return pick_lists({lists, lists->type()}, items, [&](ListPicker& picker, std::int64_t row) {
+    std::vector<std::int32_t> order(ranges.at(row).size());
+    std::iota(order.begin(), order.end(), ranges.at(row).begin);
+    std::ranges::stable_sort(order, {}, [&](std::int32_t item) { return weights[item]; });
+    if (!order.empty())
+      order.resize(std::clamp<std::int64_t>(Reader<std::int64_t>(*counts).at(order[0]), 0, std::ssize(order)));
+    for (const std::int32_t item : order) picker.pick(item);
+    return true;
+  });
+}
+
 template <class State>
 ArrayPtr struct_of(const ArrayPtr& states, const TypePtr& type, std::initializer_list<double State::*> members) {
   const Inputs inputs(states, arrow::float64());
@@ -214,6 +231,8 @@ ArrayPtr merge_states(Reducer reducer, const ArrayPtr& states, RowSets sets) {
     case Reducer::first:
     case Reducer::last:
       return chosen(sets, states, [&](Row earlier, Row later) { return reducer == Reducer::last ? later : earlier; });
+    case Reducer::top:
+      return heaviest(collected(sets, *states));
     case Reducer::collect:
       break;
   }

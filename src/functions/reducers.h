@@ -21,6 +21,7 @@ enum class Reducer : std::uint8_t {
   first,
   last,
   collect,  ///< Of arrays: all their items.
+  top,      ///< Of arrays of (value, weight, count): so many of the heaviest items.
 };
 
 /// The rows from `begin` up to `end`. In a list of them, neither ever goes back.

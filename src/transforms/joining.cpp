@@ -74,6 +74,18 @@ struct EqualValues {
   bool matches_null;
 };
 
+/// Two timestamps of one type are compared in full, rather than in the microseconds that expressions have.
+std::vector<Expression> in_own_precision(const std::vector<Expression>& pair) {
+  std::vector<Expression> stored;
+  for (const Expression& value : pair) {
+    const ExpressionNode& node = value.node();
+    if (node.function == nullptr || node.function->name() != "{convert}" || node.type->id() != arrow::Type::TIMESTAMP)
+      return pair;
+    stored.push_back(node.arguments[0]);
+  }
+  return stored[0].type()->id() == arrow::Type::TIMESTAMP && stored[0].type()->Equals(stored[1].type()) ? stored : pair;
+}
+
 /// A condition, as the equalities between the two sides and the rest.
 struct Conjuncts {
   std::vector<EqualValues> keys;
@@ -94,8 +106,9 @@ struct Conjuncts {
     };
     for (std::size_t left = 0; left < 2 && (function == "equals" || function == "{same}"); ++left) {
       if (!reads_only(node.arguments[left], true) || !reads_only(node.arguments[1 - left], false)) continue;
-      const Expression right = node.arguments[1 - left].moved([&](int position) { return position - left_width; });
-      keys.push_back({node.arguments[left], right, function != "equals"});
+      const std::vector<Expression> pair = in_own_precision(node.arguments);
+      const Expression right = pair[1 - left].moved([&](int position) { return position - left_width; });
+      keys.push_back({pair[left], right, function != "equals"});
       return;
     }
     rest.push_back(condition);

@@ -31,15 +31,24 @@ ArrayPtr values_in_data(Binding& binding, const Expression& key) {
   return concatenate(std::move(pieces));
 }
 
-/// The designer quotes every value, so a key of another type is then compared as text.
-ArrayPtr listed_values(const script::Node& list, const Scope& scope, Expression& key) {
+ArrayPtr listed_values(const script::Node& list, const Scope& scope) {
   const Expression listed = bind_expression(list, scope);
   if (!is_constant(listed) || listed.type()->id() != arrow::Type::LIST || is_null_constant(listed))
     throw Error("bad-argument", "the pivot values must be a list that is known before any row is read").at(list.span);
-  TypePtr type = common_type(computing_type(key.type()), item_type(*listed.type()));
-  if (!type) type = arrow::utf8();
+  return items_of(*compact_lists(listed.node().value));
+}
+
+/// Gives the key and the values one type. The designer quotes every value, whatever the key is.
+ArrayPtr comparable_values(const ArrayPtr& listed, Expression& key) {
+  const TypePtr own = computing_type(key.type());
+  const bool has_one_spelling = is_integral(*own) || own->id() == arrow::Type::STRING;
+  TypePtr type = own->id() == arrow::Type::FLOAT ? own : common_type(own, listed->type());
+  if (!type) type = has_one_spelling ? arrow::utf8() : own;
   key = converted(key, type);
-  return items_of(*compact_lists(converted(listed, arrow::list(type)).node().value));
+  ArrayPtr values = convert_column(listed, type);
+  if (values->null_count() > listed->null_count())
+    throw Error("wrong-type", "some of the pivot values are not of the key's type, {}", type_name(*type));
+  return values;
 }
 
 std::string column_name(std::string_view pattern, std::string_view prefix, std::string_view value) {
@@ -71,7 +80,8 @@ void bind(Binding& binding) {
   if (results.empty()) throw Error("bad-argument", "`pivot` needs a value, such as `total = sum(qty)`");
   const bool is_listed =
       by->children.size() == 2 && (by->children[1].kind != script::Kind::array || !by->children[1].children.empty());
-  const ArrayPtr values = is_listed ? listed_values(by->children[1], scope, key) : values_in_data(binding, key);
+  const ArrayPtr spelt = is_listed ? listed_values(by->children[1], scope) : values_in_data(binding, key);
+  const ArrayPtr values = is_listed ? comparable_values(spelt, key) : spelt;
 
   // First a row for each group and value; then a row for each group, with those in an array.
   const std::size_t width = keys.size();
@@ -90,7 +100,7 @@ void bind(Binding& binding) {
                    spread_step({binding.name(), static_cast<int>(width), array_constant(values), !is_listed}));
 
   wide.columns.resize(width);
-  const ArrayPtr labels = column_to_text(values);
+  const ArrayPtr labels = column_to_text(spelt);
   const auto result_count = std::ssize(results);
   std::vector<Derived> named(values->length() * result_count);
   for (std::int64_t value = 0; value < values->length(); ++value) {
@@ -107,6 +117,14 @@ void bind(Binding& binding) {
   named.insert(named.begin(), width, {});
   for (std::size_t position = 0; position < width; ++position)
     named[position] = {wide.columns[position], {wide.column(position)}};
+  std::set<std::string> names;
+  for (std::size_t position = 0; const Derived& each : named) {
+    if (!names.insert(each.column.name).second && position >= width) {
+      throw Error("name-clash", "`{}` would make two columns named `{}`", binding.name(), each.column.name)
+          .hint("give the aggregates a prefix, or change the key's values");
+    }
+    ++position;
+  }
   binding.output(with_only(binding, wide, named));
 }
 

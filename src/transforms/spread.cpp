@@ -8,7 +8,7 @@ namespace millrace {
 namespace {
 
 /// A few rows may spread to very many columns.
-constexpr std::int64_t most_cells = 1 << 19;
+constexpr std::int64_t most_cells = 1 << 17;
 
 class SpreadStep : public RowStep {
  public:

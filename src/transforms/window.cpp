@@ -13,6 +13,9 @@ WindowFrame frame_of(const Arguments& arguments) {
       (!arguments.given("rangeSpecified") && (arguments.given("startRange") || arguments.given("endRange")));
   const std::string_view start = by_value ? "startRange" : "startRowOffset";
   const std::string_view end = by_value ? "endRange" : "endRowOffset";
+  if (by_value && (arguments.given("startRowOffset") || arguments.given("endRowOffset")))
+    throw Error("bad-option", "a frame goes by rows or by value, not both")
+        .hint("with `rangeSpecified`, use `startRange` and `endRange`");
   // With no order, all rows of a partition are peers.
   if (!arguments.given(start) && !arguments.given(end)) return {.to = {At::peers_end}};
   const auto offset = [&](std::string_view option) {
@@ -22,6 +25,8 @@ WindowFrame frame_of(const Arguments& arguments) {
   WindowFrame frame;
   if (arguments.given(start)) frame.from = {by_value ? At::first_value : At::row, offset(start)};
   if (arguments.given(end)) frame.to = {by_value ? At::past_value : At::row, offset(end) + (by_value ? 0 : 1)};
+  if (frame.from.at == At::first_value && frame.from.offset == 0) frame.from.at = At::peers_start;
+  if (frame.to.at == At::past_value && frame.to.offset == 0) frame.to.at = At::peers_end;
   if (arguments.given(start) && arguments.given(end) && offset(start) > offset(end))
     throw Error("bad-option", "the frame would end before it starts")
         .at(arguments.span(start))
@@ -52,7 +57,8 @@ Transformation window_transformation() {
               "Adds or replaces columns with values that come of the other rows of a partition, in the order of "
               "`asc(...)` and `desc(...)`. Rows stay in input order. Aggregate functions see a frame: by default, "
               "from the start of the partition to the last row that ties with this one, and so all of it if there "
-              "is no order. If only one end of a frame is given, the other is the partition's.",
+              "is no order. If only one end of a frame is given, the other is the partition's. A frame with a start "
+              "takes no distinct aggregates.",
           .example =
               "sales window(over(shop), asc(day, true), startRowOffset: -2L, endRowOffset: 0L, recent = avg(qty)) ~> "
               "smoothed",

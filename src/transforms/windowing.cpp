@@ -65,6 +65,25 @@ Expression frame_value(Binding& binding, const Stream& input, const std::vector<
   return converted(Binder(scope).apply("minus", {order[0].value, epoch}), arrow::int64());
 }
 
+/// A distinct reduction's value, on the first row of its partition that has it.
+Expression where_first(Binding& binding, Stream& rows, WindowRequest request, const Expression& value) {
+  if (request.frame.from.at != WindowFrame::At::partition_start) {
+    throw Error("unsupported", "a frame that has a start cannot take distinct values")
+        .hint("use `distinct(collect(...))`");
+  }
+  const std::size_t position = rows.columns.size();
+  Reductions reductions(position, true);
+  const Expression earlier =
+      reductions.add({.reducer = Reducer::count, .frame = WindowFrame{.to = {WindowFrame::At::row}}});
+  const Scope scope = binding.scope(rows);
+  const Expression first =
+      Binder(scope).apply("iif", {Binder(scope).apply("equals", {earlier, long_constant(0)}), value});
+  request.partition.push_back(value);
+  rows = with_window(binding, rows, request, reductions,
+                     {{{.name = fmt::format("first {}", position), .hidden = true}, {converted(first, value.type())}}});
+  return rows.column(position);
+}
+
 bool is_in_order(const Graph& graph, NodeId node, const Window& window) {
   const std::set<int> partition(window.partition.begin(), window.partition.end());
   SortKeys known = graph.order_of(node);
@@ -86,7 +105,8 @@ Stream with_window(Binding& binding, const Stream& input, const WindowRequest& r
     window.value_column = at_hand(binding, rows, {frame_value(binding, input, request.order)})[0];
   std::vector<Expression> values;
   for (const Reduction& reduction : reductions.all()) {
-    if (reduction.value) values.push_back(*reduction.value);
+    if (reduction.value)
+      values.push_back(reduction.distinct ? where_first(binding, rows, request, *reduction.value) : *reduction.value);
   }
   const std::vector<int> value_columns = at_hand(binding, rows, values);
 

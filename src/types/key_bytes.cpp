@@ -166,7 +166,7 @@ void write_ascending(const ArrayPtr& column, Cursors cursors) {
 }  // namespace
 
 bool can_be_key(const arrow::DataType& type) {
-  if (type.id() == Id::MAP || type.id() == Id::HALF_FLOAT) return false;
+  if (type.id() == Id::MAP) return false;
   return std::ranges::all_of(type.fields(), [](const auto& field) { return can_be_key(*field->type()); });
 }
 

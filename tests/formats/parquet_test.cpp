@@ -106,6 +106,14 @@ TEST(Parquet, ReadsInt96InTheFinestUnitThatFits) {
   }
 }
 
+TEST(Parquet, ReadsWideDecimalsAsTextAndHalfFloatsAsFloats) {
+  const std::string wide = R"([["-12345678901234567890123456789012345678901234.50", null], ["20.00"]])";
+  const Batch stored =
+      batch_of({array_of(arrow::list(arrow::decimal256(50, 2)), wide), array_of(arrow::float16(), "[1.5, null]")});
+  expect_equal(read_back(written_by_arrow(stored, parquet::default_arrow_writer_properties())),
+               batch_of({array_of(arrow::list(arrow::utf8()), wide), array_of(arrow::float32(), "[1.5, null]")}));
+}
+
 TEST(Parquet, ReadsWantedColumnsInPlainForms) {
   const Batch special = batch_of({array_of(arrow::large_list(arrow::large_utf8()), R"([["a"], null])"),
                                   array_of(arrow::dictionary(arrow::int32(), arrow::utf8()), R"(["b", "b"])"),

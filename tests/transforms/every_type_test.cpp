@@ -52,5 +52,18 @@ TEST(EveryType, ComesThroughEachStepUnchanged) {
   }
 }
 
+TEST(EveryType, TimestampsMatchToTheNanosecond) {
+  const Batch rows = batch_of({array_of(arrow::timestamp(arrow::TimeUnit::NANO), "[1, 2, 3]")});
+  const JobSettings settings;
+  FlowCase flow(settings);
+  flow.folder().write("data/lake/in/rows.parquet", written(parquet_format, schema_of(rows), {rows}));
+  flow.set_script(
+      "source(output(c0 as timestamp), format: 'parquet', folderPath: 'in') ~> inlineIn\n"
+      "inlineIn select(mapColumn(time = c0)) ~> other\nother sink(store: 'cache', keys: ['time']) ~> cache\n"
+      "inlineIn, other join(c0 == time) ~> pairs\n"
+      "pairs aggregate(joined = count(), cached = sum(size(cache#mlookup(c0)))) ~> out");
+  EXPECT_EQ(flow.preview("out"), "joined:long | cached:long\n3 | 3\n");
+}
+
 }  // namespace
 }  // namespace millrace::format_tests

@@ -52,6 +52,19 @@ TEST(AggregateModel, DistinctValuesBesidePlainOnes) {
   }
 }
 
+TEST(AggregateModel, TheHeaviestOfEachGroup) {
+  std::mt19937 random(6);
+  const Table rows = random_table(random, 2, 600);
+  Lines expected;
+  for (Table& group : groups_of(rows, word_of)) {
+    std::ranges::stable_sort(group, std::greater(), &Row::number);
+    Lines ids;
+    for (const Row& row : std::span(group).first(std::min<std::size_t>(3, group.size()))) ids.push_back(text(row.id));
+    expected.push_back(line(group[0].word, array(ids)));
+  }
+  expect_rows("a aggregate(groupBy(word), ids = topN(id, number, 3)) ~> out", rows, {}, expected);
+}
+
 TEST(AggregateModel, MomentsAgreeWithTwoPasses) {
   std::mt19937 random(3);
   const Table rows = random_table(random, 1, 400);

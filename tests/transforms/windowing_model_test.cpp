@@ -88,6 +88,19 @@ TEST(WindowModel, FramesOfPeersAndValues) {
   }
 }
 
+TEST(WindowModel, DistinctValuesSoFar) {
+  std::mt19937 random(5);
+  const Table rows = random_table(random, 2, 200);
+  expect_window("endRowOffset: 0L, n = countAllDistinct(real), words = collectUnique(word)", rows, false,
+                [](const Row& own, Table frame) {
+                  frame.resize(place_of(own, frame) + 1);
+                  Lines words;
+                  for (const Table& same : groups_of(frame, [](const Row& row) { return text(row.word); }))
+                    words.push_back(quoted(same[0].word));
+                  return line(groups_of(frame, [](const Row& row) { return text(row.real); }).size(), array(words));
+                });
+}
+
 TEST(RankModel, SortsAndRanks) {
   std::mt19937 random(4);
   for (int round = 0; round < 4; ++round) {

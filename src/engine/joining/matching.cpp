@@ -72,33 +72,58 @@ std::vector<std::string_view> Matcher::open_keys() const {
 }
 
 void Matcher::match(const JoinTable& table, const PairHandler& handle) {
-  const auto most_pairs =
-      static_cast<std::size_t>(std::min(rows_in(batch_bytes_, left_), rows_in(batch_bytes_, table.rows)));
+  const std::vector<std::int32_t> keys = table.keys.find(keys_);
+  if (!join_.first_match_only || !condition_) {
+    try_candidates(table, keys, {0, join_.first_match_only ? std::size_t{1} : SIZE_MAX}, handle);
+    return;
+  }
+  // A match is often among the first few candidates, so they are tried in ever larger rounds.
+  std::vector<std::int32_t> found(keys.size(), -1);
+  const auto note = [&](Rows left, Rows right) {
+    handle({}, {});
+    for (std::size_t pair = 0; pair < left.size(); ++pair) found[left[pair]] = right[pair];
+  };
+  for (Candidates round{0, 2}; try_candidates(table, keys, round, note);) round = {round.end, 4 * round.end};
+  std::vector<std::int32_t> left = Groups::one_each(left_.rows).of_row;
+  std::erase_if(left, [&](std::int32_t row) { return found[row] < 0; });
+  std::erase(found, -1);
+  for (std::size_t first = 0, most = most_pairs(table); first < left.size(); first += most) {
+    const std::size_t count = std::min(most, left.size() - first);
+    handle(Rows(left).subspan(first, count), Rows(found).subspan(first, count));
+  }
+}
+
+std::size_t Matcher::most_pairs(const JoinTable& table) const {
+  return std::min(rows_in(batch_bytes_, left_), rows_in(batch_bytes_, table.rows));
+}
+
+bool Matcher::try_candidates(const JoinTable& table, Rows keys, Candidates tried, const PairHandler& handle) {
+  const std::size_t most = most_pairs(table);
   std::vector<std::int32_t> left;
   std::vector<std::int32_t> right;
+  left.reserve(std::min(most, keys.size()));
+  right.reserve(left.capacity());
   const auto flush = [&] {
     keep_matches(table, left, right);
     handle(left, right);
     left.clear();
     right.clear();
   };
-  const bool needs_one = join_.first_match_only && !condition_;
   // Keys are numbered as they come, so if none repeats, a key's number is its row.
   const bool is_unique = table.keys.size() == table.rows.rows;
-  const std::vector<std::int32_t> keys = table.keys.find(keys_);
-  left.reserve(std::min(most_pairs, keys.size()));
-  right.reserve(left.capacity());
+  bool has_more = false;
   for (std::int32_t row = 0; row < std::ssize(keys); ++row) {
-    if (keys[row] == KeyTable::absent) continue;
-    for (const std::int32_t candidate : is_unique ? Rows(&keys[row], 1) : table.rows_of_key[keys[row]]) {
-      if (left.size() == most_pairs) flush();
-      if (is_open_[row] == 0) break;
+    if (keys[row] == KeyTable::absent || is_open_[row] == 0) continue;
+    const Rows candidates = is_unique ? keys.subspan(row, 1) : table.rows_of_key[keys[row]];
+    has_more |= candidates.size() > tried.end;
+    for (std::size_t index = tried.begin; index < std::min(tried.end, candidates.size()); ++index) {
+      if (left.size() == most) flush();
       left.push_back(row);
-      right.push_back(candidate);
-      if (needs_one) break;
+      right.push_back(candidates[index]);
     }
   }
   if (!left.empty()) flush();
+  return has_more;
 }
 
 void Matcher::keep_matches(const JoinTable& table, std::vector<std::int32_t>& left, std::vector<std::int32_t>& right) {

@@ -22,7 +22,7 @@ struct JoinTable {
 /// Finds the matches of one batch of the left.
 class Matcher {
  public:
-  /// Gets pairs of rows in the order of the left, and then of the right.
+  /// Gets pairs of rows in the order of the left, and then of the right. It is called often, if only with none.
   using PairHandler = std::function<void(Rows left, Rows right)>;
 
   Matcher(const Join& join, const Batch& left, std::int64_t batch_bytes);
@@ -33,6 +33,15 @@ class Matcher {
   void match(const JoinTable& table, const PairHandler& handle);
 
  private:
+  /// Places among the rows of the right that have a row's key.
+  struct Candidates {
+    std::size_t begin;
+    std::size_t end;
+  };
+
+  std::size_t most_pairs(const JoinTable& table) const;
+  /// Returns whether some open row had later candidates.
+  bool try_candidates(const JoinTable& table, Rows keys, Candidates tried, const PairHandler& handle);
   void keep_matches(const JoinTable& table, std::vector<std::int32_t>& left, std::vector<std::int32_t>& right);
 
   const Join& join_;

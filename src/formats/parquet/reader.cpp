@@ -7,12 +7,15 @@
 #include <parquet/file_reader.h>
 #include <parquet/metadata.h>
 
+#include <arrow/util/float16.h>
 #include <map>
 
 #include "base/diagnostic.h"
 #include "formats/file_bytes.h"
 #include "formats/parquet/stored_schema.h"
+#include "types/row_loop.h"
 #include "types/take.h"
+#include "types/text_builder.h"
 
 namespace millrace {
 namespace {
@@ -112,6 +115,32 @@ ParquetFile open_footer(const InputFile& input, const Resources& resources) {
   return file;
 }
 
+/// Nothing computes with a decimal of over 38 digits or a half float. They become exact text, and floats.
+ArrayPtr computable(const ArrayPtr& column) {
+  if (column->type_id() == arrow::Type::HALF_FLOAT) {
+    return map_slots({column, arrow::float32()},
+                     [](std::uint16_t bits) { return arrow::util::Float16::FromBits(bits).ToFloat(); });
+  }
+  if (column->type_id() == arrow::Type::DECIMAL256) {
+    const auto& decimals = static_cast<const arrow::Decimal256Array&>(*column);
+    TextBuilder texts;
+    for (std::int64_t row = 0; row < column->length(); ++row)
+      column->IsNull(row) ? texts.append_null() : texts.append(decimals.FormatValue(row));
+    return texts.finish();
+  }
+  if (column->num_fields() == 0) return column;
+  const auto data = column->data()->Copy();
+  arrow::FieldVector fields = column->type()->fields();
+  for (std::size_t field = 0; field < fields.size(); ++field) {
+    data->child_data[field] = computable(arrow::MakeArray(data->child_data[field]))->data();
+    fields[field] = fields[field]->WithType(data->child_data[field]->type);
+  }
+  if (column->type_id() == arrow::Type::STRUCT) data->type = arrow::struct_(fields);
+  if (column->type_id() == arrow::Type::LIST) data->type = arrow::list(fields[0]);
+  if (column->type_id() == arrow::Type::MAP) data->type = std::make_shared<arrow::MapType>(fields[0]);
+  return arrow::MakeArray(data);
+}
+
 void add_leaves(const parquet::arrow::SchemaField& field, std::vector<int>& leaves) {
   if (field.is_leaf()) leaves.push_back(field.column_index);
   for (const parquet::arrow::SchemaField& child : field.children) add_leaves(child, leaves);
@@ -181,7 +210,7 @@ class ParquetReader final : public FileReader {
       if (!records) return;
       Batch batch{.rows = records->num_rows()};
       for (const int place : places_)
-        batch.columns.push_back(place < 0 ? unread_column(batch.rows) : records->column(place));
+        batch.columns.push_back(place < 0 ? unread_column(batch.rows) : computable(records->column(place)));
       emit(std::move(batch));
     }
   }
@@ -196,7 +225,10 @@ class ParquetReader final : public FileReader {
 }  // namespace
 
 std::shared_ptr<arrow::Schema> read_parquet_schema(const InputFile& file, const Resources& resources) {
-  return open_footer(file, resources).schema;
+  const std::shared_ptr<arrow::Schema> stored = open_footer(file, resources).schema;
+  arrow::FieldVector fields = stored->fields();
+  for (auto& field : fields) field = field->WithType(computable(null_column(field->type(), 0))->type());
+  return arrow::schema(fields, stored->metadata());
 }
 
 std::unique_ptr<FileReader> open_parquet(const InputFile& file, const std::vector<std::string>& wanted,

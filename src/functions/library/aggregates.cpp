@@ -1,9 +1,8 @@
 #include <algorithm>
-#include <numeric>
 
 #include "functions/binder.h"
 #include "functions/library/library.h"
-#include "functions/library/lists.h"
+
 #include "functions/reductions.h"
 #include "functions/registry.h"
 #include "functions/type_rules.h"
@@ -24,14 +23,7 @@ Expression reduced(const Call& call, Reducer reducer, const Expression& value, b
   const bool compares = distinct || reducer == Reducer::min || reducer == Reducer::max;
   if (compares && !row_bytes::can_be_key(*value.type()))
     throw Error("wrong-type", "`{}` cannot compare values of {}", call.function.name(), type_name(*call[0].type()));
-  Reductions& reductions = reductions_of(call);
-  if (!distinct || !reductions.is_window()) return reductions.add({reducer, value, distinct});
-  if (reducer == Reducer::sum) {
-    throw Error("unsupported", "a window cannot add up distinct values").hint("use `aggregate`, and join its result");
-  }
-  if (reducer == Reducer::collect) return call.apply("distinct", {reduced(call, reducer, value)});
-  const Expression item = call.apply("iif", {call.apply("{isNotNull}", {value}), as_array(value)});
-  return converted(call.apply("size", {reduced(call, Reducer::collect, item, true)}), arrow::int64());
+  return reductions_of(call).add({reducer, value, distinct});
 }
 
 /// `value`, on the rows where no argument is null.
@@ -66,7 +58,7 @@ Expression bind_sum(Call& call) {
 Expression bind_average(Call& call) {
   const TypePtr type = computing_type(call[0].type());
   const Expression sum = reduced(call, Reducer::sum, converted(call[0], is_decimal(*type) ? type : arrow::float64()));
-  const Expression mean = call.apply("divide", {sum, counted(call, call[0], false)});
+  Expression mean = call.apply("divide", {sum, counted(call, call[0], false)});
   if (!is_decimal(*type)) return mean;
   const auto [precision, scale] = DecimalShape::of(*type);
   const int added = std::min(4, max_decimal_precision - precision);
@@ -135,26 +127,7 @@ Expression bind_if(Call& call) {
   return bind(call);
 }
 
-/// Of each array of (value, weight), the values of the heaviest.
-ArrayPtr heaviest(const Inputs& inputs) {
-  const ArrayPtr pairs = items_of(*inputs[0]);
-  const Keys weights({{field_of(*pairs, 1)}, pairs->length()}, SortKeys{{0, true}});
-  const Reader<ItemRange> lists(*inputs[0]);
-  const Reader<std::int64_t> counts(*inputs[1]);
-  return pick_lists(inputs, field_of(*pairs, 0), [&](ListPicker& picker, std::int64_t row) {
-    std::vector<std::int32_t> items(lists[row].size());
-    std::iota(items.begin(), items.end(), lists[row].begin);
-    std::ranges::stable_sort(items, {}, [&](std::int32_t item) { return weights[item]; });
-    items.resize(std::clamp<std::int64_t>(counts[row], 0, std::ssize(items)));
-    for (const std::int32_t item : items) picker.pick(item);
-    return true;
-  });
-}
-
-Expression bind_top(Call& call) {
-  const Expression pairs = reduced(call, Reducer::collect, as_array(boxed({call[0], call[1]})));
-  return make_call(call.function, {pairs, call[2]}, arrow::list(item_type(*pairs.type())->field(0)->type()));
-}
+Expression bind_top(Call& call) { return reduced(call, Reducer::top, as_array(boxed(call.arguments))).field(0); }
 
 constexpr auto population = Divisor::population;
 constexpr auto sample = Divisor::sample;
@@ -199,7 +172,7 @@ constexpr auto functions = std::to_array<Function>({
      .examples = {{{"sumIf(word == 'b', n)", "6"}}},
      .bind = bind_if<bind_sum<false>>},
     {.signature = "sumDistinct(value: number) -> number",
-     .doc = "The total of the distinct values. A window does not take it.",
+     .doc = "The total of the distinct values.",
      .examples = {{{"sumDistinct(n)", "6"}}},
      .bind = bind_sum<true>},
     {.signature = "sumDistinctIf(condition: boolean, value: number) -> number",
@@ -257,7 +230,7 @@ constexpr auto functions = std::to_array<Function>({
     {.signature = "topN(value: any, weight: number, count: fixed long) -> any[]",
      .doc = "The values of the rows with the highest weights, ties in input order.",
      .examples = {{{"topN(word, n, 2)", R"(["a","b"])"}}},
-     .loop = heaviest,
+
      .bind = bind_top},
     {.signature = "variance(value: double) -> double",
      .doc = "The variance of a sample. Null for one value.",

@@ -42,7 +42,8 @@ Expression bind_lookup(Call& call) {
   std::vector<Expression> wanted;
   for (int key = 0; key < count; ++key) {
     std::vector<Expression> pair{Expression::column(0, keys->type()).field(key), call[2 + key]};
-    const TypePtr type = unify(pair, "a cache's key and the value to look up");
+    const bool is_alike = pair[0].type()->Equals(pair[1].type());
+    const TypePtr type = is_alike ? pair[0].type() : unify(pair, "a cache's key and the value to look up");
     if (!row_bytes::can_be_key(*type)) throw Error("wrong-type", "{} cannot be a key", type_name(*type));
     stored.push_back(pair[0]);
     wanted.push_back(pair[1]);
