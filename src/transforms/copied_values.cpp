@@ -132,6 +132,18 @@ ArrayPtr without_long_fractions(const ArrayPtr& values, int scale) {
 int scale_of(const arrow::DataType& type) { return is_decimal(type) ? DecimalShape::of(type).scale : 0; }
 bool is_exact_number(const arrow::DataType& type) { return is_number(type) && !is_float_or_double(type); }
 
+/// Null for Java's suffixes, as in `1d`, and for digits that the type could only hold as infinity.
+template <class Value>
+ArrayPtr parse_floats(const ArrayPtr& texts, const TypePtr& type) {
+  const std::vector<ArrayPtr> columns{texts, convert_column(texts, type)};
+  return map_rows({columns, texts->length(), type}, [](std::string_view text, Value value) -> std::optional<Value> {
+    const char last = without_blanks(text).back();
+    const bool ends_as_number = is_digit(last) || last == '.';
+    const bool is_sound = std::isfinite(value) ? ends_as_number : std::ranges::none_of(text, is_digit);
+    return is_sound ? std::optional(value) : std::nullopt;
+  });
+}
+
 ArrayPtr parse_texts(const ArrayPtr& texts, const TypePtr& type, const MappedType& written, const CopyRules& rules) {
   if (is_datetime(*type)) return parse_times(texts, type, written, rules);
   if (type->id() == Id::BINARY) {
@@ -143,6 +155,8 @@ ArrayPtr parse_texts(const ArrayPtr& texts, const TypePtr& type, const MappedTyp
   }
   if (!is_number(*type)) return convert_column(texts, type);
   const ArrayPtr plain = plain_numbers(texts, culture_of(written, rules).numbers);
+  if (type->id() == Id::DOUBLE) return parse_floats<double>(plain, type);
+  if (type->id() == Id::FLOAT) return parse_floats<float>(plain, type);
   // Text with a fraction is no integer, whether or not numbers may be truncated.
   const bool keeps_digits = arrow::is_integer(type->id()) || (is_decimal(*type) && !rules.allows_truncation);
   return convert_column(keeps_digits ? without_long_fractions(plain, scale_of(*type)) : plain, type);
@@ -243,6 +257,18 @@ ArrayPtr spell_values(const ArrayPtr& values, const MappedType& sink, const Copy
   if (type.id() != Id::BOOL) return column_to_text(values);
   return map_rows({values, arrow::utf8()}, [&](TextWriter& out, bool value) {
     out.append(rules.boolean_as_number ? (value ? "1" : "0") : (value ? "True" : "False"));
+  });
+}
+
+ArrayPtr respell_decimals(const ArrayPtr& texts, const MappedType& sink, const CopyRules& rules) {
+  const NumberSymbols& symbols = culture_of(sink, rules).numbers;
+  return map_rows({plain_numbers(texts, symbols), arrow::utf8()}, [&](TextWriter& out, std::string_view text) {
+    text = without_blanks(text);
+    const std::size_t dot = text.find('.');
+    out.append(text.substr(0, dot));
+    if (dot == std::string_view::npos) return;
+    out.append(symbols.point);
+    out.append(text.substr(dot + 1));
   });
 }
 

@@ -36,6 +36,9 @@ ArrayPtr to_interim_type(const ArrayPtr& values, const MappedType& type, const M
 /// As text for a delimited file or as JSON text, as the rules say. Null stays null.
 ArrayPtr spell_values(const ArrayPtr& values, const MappedType& sink, const CopyRules& rules);
 
+/// Decimals that were read as text, with the digits they had, but no blanks or marks between thousands.
+ArrayPtr respell_decimals(const ArrayPtr& texts, const MappedType& sink, const CopyRules& rules);
+
 /// The interim type that holds a column of `type`.
 std::string interim_type_name(const arrow::DataType& type);
 

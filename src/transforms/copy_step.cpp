@@ -107,7 +107,7 @@ class CopyStep : public RowStep {
     const bool keeps_text = rules.spelling == Spelling::text && values->type_id() == arrow::Type::STRING &&
                             is_decimal(*typed->type()) && column.sink.precision == 0 &&
                             column.sink.culture == column.source.culture;
-    return keeps_text ? values : spell_values(typed, column.sink, rules);
+    return keeps_text ? respell_decimals(values, column.sink, rules) : spell_values(typed, column.sink, rules);
   }
 
   ArrayPtr documents(const std::vector<ArrayPtr>& columns) const {

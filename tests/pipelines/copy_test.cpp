@@ -262,6 +262,20 @@ TEST_F(Copy, BadRowsFailItOrAreSkippedAndLogged) {
   expect_failure(mapping, "a.csv: `x` in column `n` does not convert to Int32");
 }
 
+TEST_F(Copy, FloatsTakeNoSuffixAndDoNotOverflow) {
+  put("in/a.csv", "n\n1d\n2.5F\n1e999\n1e50\n 3 \n4.\n-Infinity\nNaN\n");
+  dataset("in", "DelimitedText", "in/a.csv", csv);
+  const std::string skipping = R"(, "enableSkipIncompatibleRow": true)";
+  expect_table(translator({"n>n:Double"}) + skipping, "n\n1E+50\n3\n4\n-Infinity\nNaN\n");
+  expect_table(translator({"n>n:Single"}) + skipping, "n\n3\n4\n-Infinity\nNaN\n");
+}
+
+TEST_F(Copy, DecimalsKeepTheirDigitsButNotTheirGrouping) {
+  put("in/a.csv", "n\n\"1,000.50\"\n 2.10 \n3\n");
+  dataset("in", "DelimitedText", "in/a.csv", csv);
+  expect_table(translator({"n>n:Decimal"}), "n\n1000.50\n2.10\n3\n");
+}
+
 TEST_F(Copy, TruncationCanBeForbidden) {
   put("in/a.csv", "n\n1.5\n");
   dataset("in", "DelimitedText", "in/a.csv", csv);
