@@ -196,6 +196,10 @@ TEST_F(Control, AFlowGetsItsParametersAndReportsItsRows) {
   EXPECT_EQ(record("Flow")["output"]["runStatus"]["metrics"], Json::object());
   EXPECT_TRUE(run({"p", "-p", "least=2", "-p", "folder=out", "-p", "shops=['x']"}).is_null());
 
+  pipeline("p", {activity("Flow", "ExecuteDataFlow", {{"dataFlow", flow}, {"continueOnError", true}})});
+  run({"p", "-p", "least=2", "-p", "dst.folder=out"});
+  EXPECT_NE(outcome.results.find("`continueOnError` has no effect"), std::string::npos) << outcome.results;
+
   define("dataflow/f", R"json({"type": "MappingDataFlow", "typeProperties": {
       "sources": [{"name": "src", "dataset": {"referenceName": "text"}}], "sinks": [{"name": "kept"}],
       "script": "source(output(shop as string, n as integer)) ~> src\nsrc sink(store: 'cache', output: true) ~> kept"}})json");

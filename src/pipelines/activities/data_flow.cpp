@@ -2,6 +2,7 @@
 
 #include "factory/json_access.h"
 #include "pipelines/activities/activities.h"
+#include "pipelines/activities/setting_values.h"
 
 namespace millrace {
 namespace {
@@ -42,6 +43,12 @@ FlowCall call_of(ActivityRun& run) {
 Json execute_data_flow(ActivityRun& run) {
   const FlowCall call = call_of(run);
   const bool is_first_row_only = flag_property(run.setting("cacheSinks"), "firstRowOnly", false);
+  if (flag_setting(run, "continueOnError", false)) {
+    run.warn(Error("differs", "`continueOnError` has no effect: if one sink fails, none is published")
+                 .note("Data Factory would go on to write the other sinks")
+                 .hint("put sinks that must not depend on each other in separate data flows")
+                 .as_warning());
+  }
   const JobSettings& settings = run.job_settings();
   const Instant start = run.now();
   JobReport report = run_flow(run.factory(), call, settings);
