@@ -42,7 +42,7 @@ TEST(Process, AFileSizeLimitLeavesTheEarlierOutput) {
 
 /// Sorts more rows than fit in the memory given, with `work` as the work directory.
 std::string spilling_sort(const ScratchFolder& folder) {
-  folder.write("in.csv", "n\n" + repeated("1234567\n7654321\n", 400'000));
+  folder.write("in.csv", "n\n" + repeated("1234567\n7654321\n", 2'000'000));
   std::filesystem::create_directory(folder.path("work"));
   return R"(TMPDIR=work exec "$millrace" convert in.csv --sort n --memory 1MB --threads 1 -o out.csv 2>messages)";
 }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <random>
 
+#include "engine/morsels.h"
 #include "support/failure_of.h"
 #include "support/scratch_folder.h"
 #include "types/take.h"
@@ -50,10 +51,11 @@ std::vector<Scale> scales() {
 
 std::vector<Batch> sorted(const SortOrder& order, const Batch& all, const Resources& resources) {
   const auto sorter = start_sorter(order, resources);
-  for (std::int64_t first = 0; first < all.rows; first += 37) {
-    Batch slice{.rows = std::min<std::int64_t>(37, all.rows - first)};
-    for (const ArrayPtr& column : all.columns) slice.columns.push_back(column->Slice(first, slice.rows));
-    if (const FollowUp follow_up = sorter->input(0).append(sorter->input(0).prepare(slice))) follow_up();
+  // Single rows make more runs than one merge takes, in memory or on disk.
+  const std::int64_t size = all.rows > 1000 ? 1 : 37;
+  for (std::int64_t first = 0; first < all.rows; first += size) {
+    const Batch part = slice(all, first, std::min(size, all.rows - first));
+    if (const FollowUp follow_up = sorter->input(0).append(sorter->input(0).prepare(part))) follow_up();
   }
   std::vector<Batch> batches;
   const auto reader = sorter->output();
@@ -65,7 +67,7 @@ TEST(Sorter, AgreesWithAStableSortOfRanksInMemoryAndSpilled) {
   std::mt19937 random(1);
   const std::vector<Scale> all_scales = scales();
   for (int round = 0; round < 120; ++round) {
-    const auto rows = static_cast<std::int32_t>(round == 0 ? 0 : random() % 400);
+    const auto rows = static_cast<std::int32_t>(round == 0 ? 0 : (round < 4 ? 2500 : 0) + (random() % 400));
     SortOrder order{.distinct = round % 3 == 0};
     Batch batch{.rows = rows};
     std::vector<std::vector<int>> ranks(rows);
@@ -92,7 +94,8 @@ TEST(Sorter, AgreesWithAStableSortOfRanksInMemoryAndSpilled) {
     std::ranges::stable_sort(expected, {}, ranks_of);
     if (order.distinct) expected.erase(std::ranges::unique(expected, {}, ranks_of).begin(), expected.end());
 
-    for (const Resources& resources : {Resources(), Resources{.memory_bytes = 20'000, .morsel_bytes = 300}}) {
+    for (const Resources& resources : {Resources(), Resources{.memory_bytes = 20'000, .morsel_bytes = 300},
+                                       Resources{.threads = 2, .memory_bytes = 1}}) {
       Rows rest = expected;
       for (const Batch& got : sorted(order, batch, resources)) {
         ASSERT_LE(got.rows, rest.size());

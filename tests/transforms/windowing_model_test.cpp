@@ -101,6 +101,23 @@ TEST(WindowModel, DistinctValuesSoFar) {
                 });
 }
 
+TEST(RankModel, RowsThatAreInOrderForSomeOrAllOfTheWay) {
+  std::mt19937 random(6);
+  const Table rows = sorted_by_word(random_table(random, 1, 400));
+  for (const std::size_t moved : {0, 1, 40}) {
+    Table given = rows;
+    std::ranges::rotate(given, given.begin() + static_cast<std::ptrdiff_t>(std::min(moved, given.size())));
+    Lines sorted;
+    for (const Row& row : sorted_by_word(given)) sorted.push_back(line(row.id, nested(row)));
+    expect_rows("a sort(asc(word, true)) ~> s\ns select(mapColumn(id, nested)) ~> out", given, {}, sorted);
+    Lines ranked;
+    for (const Row& own : given)
+      ranked.push_back(
+          line(own.id, 1 + std::ranges::count_if(given, [&](const Row& row) { return row.word < own.word; })));
+    expect_rows("a window(asc(word, true), r = rank()) ~> w\nw select(mapColumn(id, r)) ~> out", given, {}, ranked);
+  }
+}
+
 TEST(RankModel, SortsAndRanks) {
   std::mt19937 random(4);
   for (int round = 0; round < 4; ++round) {

@@ -13,12 +13,6 @@ constexpr std::int64_t most_table_cost = std::int64_t{4} << 30;
 /// In morsels. Up to this, one table for all is quicker even for a left that is in order.
 constexpr std::int64_t small_table = 32;
 
-ArrayPtr numbers_from(std::int64_t first, std::int64_t count, std::int64_t step = 1) {
-  RawBuffer<std::int64_t> numbers;
-  for (std::int64_t row = 0; row < count; ++row) numbers.push_back(first + (row * step));
-  return std::make_shared<arrow::Int64Array>(count, numbers.finish());
-}
-
 /// A right that fits in memory becomes one hash table. Otherwise both sides are put in key order, unless they came so,
 /// and each batch of the left makes a table of the few blocks that it needs.
 class Joining : public Gathering, public TableWriter {
@@ -131,7 +125,9 @@ class Joining : public Gathering, public TableWriter {
     std::vector<TypePtr> types = join_.right.given;
     const auto left_row = static_cast<int>(types.size());
     types.push_back(arrow::int32());
-    const auto sorter = start_sorter({types, {{left_row}}}, share_of(resources_, 4 * resources_.threads));
+    Resources own = share_of(resources_, std::int64_t{4} * resources_.threads);
+    own.threads = 1;
+    const auto sorter = start_sorter({types, {{left_row}}}, own);
     Turns at_once(true, resources_);
     for (; !blocks.empty() && !matcher.is_done(); blocks = load_some(rest)) {
       const JoinTable table(join_, std::move(blocks));
@@ -140,7 +136,7 @@ class Joining : public Gathering, public TableWriter {
         if (left_rows.empty()) return;
         Batch pairs = take(table.rows, right_rows);
         pairs.columns.resize(left_row);
-        const auto numbers = arrow::Buffer::Wrap(left_rows.data(), left_rows.size());
+        const auto numbers = arrow::Buffer::FromVector(std::vector(left_rows.begin(), left_rows.end()));
         pairs.columns.push_back(std::make_shared<arrow::Int32Array>(pairs.rows, numbers));
         at_once.write(sorter->input(0), pairs);
       });

@@ -5,6 +5,7 @@
 
 #include "engine/morsels.h"
 #include "engine/sorter/key_order.h"
+#include "engine/sorter/presorted.h"
 #include "engine/sorter/sorted_runs.h"
 #include "types/row_bytes.h"
 
@@ -213,7 +214,9 @@ class Sorter : public Gathering, public TableWriter {
 }  // namespace
 
 std::unique_ptr<Gathering> start_sorter(SortOrder order, const Resources& resources) {
-  return std::make_unique<Sorter>(std::move(order), resources);
+  auto sorter = std::make_unique<Sorter>(order, resources);
+  if (order.distinct || order.whole_groups) return sorter;
+  return unless_presorted(std::move(sorter), std::move(order), resources);
 }
 
 }  // namespace millrace
