@@ -26,14 +26,15 @@ TEST(EveryType, ComesThroughEachStepUnchanged) {
   const Batch rows = many_rows();
   const std::string file = written(parquet_format, schema_of(rows), {rows});
   const std::string others = "each(match(name != 'c0'), $$ = ";
+  const std::string keys = "in select(mapColumn(key = c0)) ~> keys\n";
   const std::vector<std::string> round_trips{
       "in sort(desc(c0, true)) ~> down\ndown sort(asc(c0, true)) ~> same",
       "in, in union(byName: true) ~> twice\ntwice aggregate(groupBy(c0), " + others + "last($$))) ~> same",
       "in aggregate(groupBy(c0), " + others + "first($$)), sortedInput: true) ~> same",
       "in window(over(c0), " + others + "lag($$, 0))) ~> same",
-      "in select(mapColumn(key = c0)) ~> keys\nin sort(desc(c0, true)) ~> down\nkeys, down join(key == c0) ~> pairs\n"
-      "pairs select(mapColumn(each(match(name != 'key')))) ~> same",
-      "in select(mapColumn(key = c0)) ~> keys\nin, keys exists(key == c0) ~> same"};
+      keys + "in sort(desc(c0, true)) ~> down\nkeys, down join(key == c0) ~> pairs\n" +
+          "pairs select(mapColumn(each(match(name != 'key')))) ~> same",
+      keys + "in, keys exists(key == c0) ~> same"};
   for (const Resources& resources :
        {Resources{.threads = 1}, Resources{.threads = 4, .memory_bytes = 400'000, .morsel_bytes = 20'000}}) {
     for (const std::string& steps : round_trips) {
