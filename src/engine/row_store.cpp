@@ -73,8 +73,8 @@ std::unique_ptr<FileReader> read_stores(const std::vector<const RowStore*>& stor
 }
 
 ArrayPtr numbers_from(std::int64_t first, std::int64_t count, std::int64_t step) {
-  RawBuffer<std::int64_t> numbers;
-  for (std::int64_t row = 0; row < count; ++row) numbers.push_back(first + (row * step));
+  RawBuffer<std::uint64_t> numbers;  // Unsigned, so that they wrap as Java's do.
+  for (std::int64_t row = 0; row < count; ++row) numbers.push_back(first + (static_cast<std::uint64_t>(row) * step));
   return std::make_shared<arrow::Int64Array>(count, numbers.finish());
 }
 

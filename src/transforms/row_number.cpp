@@ -1,6 +1,6 @@
 #include "transforms/row_number.h"
 
-#include "types/raw_buffer.h"
+#include "engine/row_store.h"
 
 namespace millrace {
 namespace {
@@ -13,11 +13,8 @@ class RowNumberStep : public RowStep {
   bool counts_rows() const override { return true; }
 
   void apply(Batch batch, std::int64_t first_row, const BatchHandler& emit) const override {
-    RawBuffer<std::uint64_t> numbers;  // Unsigned, so that they wrap as Java's do.
-    for (std::int64_t row = 0; row < batch.rows; ++row) {
-      numbers.push_back(start_ + (static_cast<std::uint64_t>(first_row + row) * increment_));
-    }
-    batch.columns.push_back(std::make_shared<arrow::Int64Array>(batch.rows, numbers.finish()));
+    const auto first = static_cast<std::int64_t>(start_ + (static_cast<std::uint64_t>(first_row) * increment_));
+    batch.columns.push_back(numbers_from(first, batch.rows, increment_));
     emit(std::move(batch));
   }
 
