@@ -6,6 +6,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON) # The same objects make the program and the Python module.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
 
 find_package(Arrow REQUIRED)
@@ -34,7 +35,7 @@ foreach(name azure-core azure-identity azure-storage-common azure-storage-blobs 
   list(APPEND store_libraries ${${name}_LIBRARY})
 endforeach()
 
-add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -fpch-preprocess)
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-field-initializers -fpch-preprocess -fno-semantic-interposition -fvisibility-inlines-hidden)
 add_link_options(-Wl,--as-needed)
 include_directories(src)
 link_libraries(
@@ -64,11 +65,9 @@ target_precompile_headers(millrace_control PRIVATE ${common_headers})
 
 add_executable(millrace src/cli/main.cpp)
 target_link_libraries(millrace PRIVATE ${millrace_library})
-target_precompile_headers(millrace REUSE_FROM millrace_engine)
 
 add_executable(expression_timer EXCLUDE_FROM_ALL bench/expression_timer.cpp)
 target_link_libraries(expression_timer PRIVATE ${millrace_library})
-target_precompile_headers(expression_timer REUSE_FROM millrace_engine)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/*.cpp)
 add_executable(millrace_tests EXCLUDE_FROM_ALL ${test_sources})

@@ -35,7 +35,15 @@ dependencies:
   - libpq=18
   - unixodbc=2.3
   - libduckdb=1.5.1
-  - freexl=2
+  - orc=2.3
+  - libssh2=1
+  - aws-sdk-cpp=1.11
+  - azure-identity-cpp=1
+  - azure-storage-blobs-cpp=12
+  # The Python package
+  - python=3.13
+  - nanobind=2
+  - scikit-build-core=1
+  - pip
   # Tests
   - gtest=1.18
-  - minizip<4.2  # A later one overwrites gtest's files.
