@@ -88,33 +88,60 @@ class Linker {
   std::map<Key, ResourceCheck> own_;
 };
 
-}  // namespace
-
-std::vector<ResourceCheck> check_factory(const std::shared_ptr<const Workspace>& workspace, bool executes) {
-  const Factory& definitions = workspace->factory;
-  std::vector<ResourceCheck> results;
-  for (const ResourceKind kind : {factory, linked_service, dataset, data_flow, pipeline, trigger}) {
-    for (const std::string& name : definitions.names(kind)) {
-      ResourceCheck result{kind, name};
-      try {
-        const Resource& resource = definitions.get(kind, name);
-        if (kind == factory || is_implied(resource)) continue;
-        result.file = resource.file;
-        Findings findings(definitions, resource, result);
-        check_resource(findings, workspace, executes);
-      } catch (const Error& unreadable) {
-        result.file = unreadable.diagnostic().file;
-        result.diagnostics.push_back(unreadable.diagnostic());
-      }
-      results.push_back(std::move(result));
-    }
+/// Nothing for a definition that has no checks of its own.
+std::optional<ResourceCheck> own_check(const std::shared_ptr<const Workspace>& workspace, ResourceKind kind,
+                                       const std::string& name, bool executes) {
+  ResourceCheck result{kind, name};
+  try {
+    const Resource& resource = workspace->factory.get(kind, name);
+    if (kind == factory || is_implied(resource)) return std::nullopt;
+    result.file = resource.file;
+    Findings findings(workspace->factory, resource, result);
+    check_resource(findings, workspace, executes);
+  } catch (const Error& unreadable) {
+    result.file = unreadable.diagnostic().file;
+    result.diagnostics.push_back(unreadable.diagnostic());
   }
+  return result;
+}
+
+void link_and_sort(const Factory& definitions, std::vector<ResourceCheck>& results) {
   Linker(definitions, results).link();
   for (ResourceCheck& result : results) {
     std::ranges::stable_sort(result.diagnostics, {},
                              [](const Diagnostic& each) { return std::tie(each.severity, each.file, each.line); });
   }
+}
+
+}  // namespace
+
+std::vector<ResourceCheck> check_factory(const std::shared_ptr<const Workspace>& workspace, bool executes) {
+  std::vector<ResourceCheck> results;
+  for (const ResourceKind kind : {factory, linked_service, dataset, data_flow, pipeline, trigger}) {
+    for (const std::string& name : workspace->factory.names(kind)) {
+      if (auto result = own_check(workspace, kind, name, executes)) results.push_back(std::move(*result));
+    }
+  }
+  link_and_sort(workspace->factory, results);
   return results;
+}
+
+ResourceCheck check_definition(const std::shared_ptr<const Workspace>& workspace, ResourceKind kind,
+                               const std::string& name) {
+  std::vector<ResourceCheck> results;
+  std::set<std::pair<ResourceKind, std::string>> seen;
+  std::vector<ResourceUse> waiting{{kind, workspace->factory.get(kind, name).name}};
+  while (!waiting.empty()) {
+    const ResourceUse next = waiting.back();
+    waiting.pop_back();
+    if (!seen.emplace(next.kind, next.name).second) continue;
+    auto result = own_check(workspace, next.kind, next.name, false);
+    if (!result) continue;
+    waiting.insert(waiting.end(), result->uses.begin(), result->uses.end());
+    results.push_back(std::move(*result));
+  }
+  link_and_sort(workspace->factory, results);
+  return results.empty() ? ResourceCheck{kind, name} : results.front();
 }
 
 }  // namespace millrace

@@ -12,4 +12,8 @@ namespace millrace {
 /// touched.
 std::vector<ResourceCheck> check_factory(const std::shared_ptr<const Workspace>& workspace, bool executes);
 
+/// What `check_factory` says of one definition, having looked only at those that it reaches.
+ResourceCheck check_definition(const std::shared_ptr<const Workspace>& workspace, ResourceKind kind,
+                               const std::string& name);
+
 }  // namespace millrace

@@ -28,7 +28,8 @@ std::shared_ptr<const SourceText> Findings::text_of(const Resource& resource) {
   return text_;
 }
 
-void Findings::keep(Diagnostic diagnostic) {
+void Findings::keep(Diagnostic diagnostic, const std::string& pointer) {
+  result_.pointers.try_emplace({diagnostic.line, diagnostic.column}, pointer);
   // Its line may hold a password.
   if (result_.kind == ResourceKind::linked_service) diagnostic.excerpt.clear();
   const auto is_same = [&](const Diagnostic& other) { return is_same_finding(other, diagnostic); };
@@ -36,13 +37,13 @@ void Findings::keep(Diagnostic diagnostic) {
 }
 
 void Findings::add(Diagnostic diagnostic, const std::string& pointer) {
-  keep(moved(std::move(diagnostic), json_span(text_of(resource_), from_file(resource_, pointer))));
+  keep(moved(std::move(diagnostic), json_span(text_of(resource_), from_file(resource_, pointer))), pointer);
 }
 
 void Findings::add_in_text(Diagnostic diagnostic, const std::string& pointer) {
   if (diagnostic.column == 0) return add(std::move(diagnostic), pointer);
   const TextRange range{diagnostic.line, diagnostic.column, diagnostic.underline};
-  keep(moved(std::move(diagnostic), json_span(text_of(resource_), from_file(resource_, pointer), range)));
+  keep(moved(std::move(diagnostic), json_span(text_of(resource_), from_file(resource_, pointer), range)), pointer);
 }
 
 void Findings::add_in_script(Diagnostic diagnostic) {
@@ -56,8 +57,10 @@ void Findings::add_in_script(Diagnostic diagnostic) {
   TextRange range{diagnostic.line, diagnostic.column, diagnostic.underline};
   for (const auto& [pointer, text] : script_pieces(**owner)) {
     const std::int64_t lines = 1 + std::ranges::count(text, '\n');
-    if (range.line <= lines)
-      return keep(moved(std::move(diagnostic), json_span(text_of(**owner), from_file(**owner, pointer), range)));
+    if (range.line <= lines) {
+      const Span span = json_span(text_of(**owner), from_file(**owner, pointer), range);
+      return keep(moved(std::move(diagnostic), span), pointer);
+    }
     range.line -= lines;
   }
   add(std::move(diagnostic), "/typeProperties");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -29,6 +30,8 @@ struct ResourceCheck {
   std::vector<ResourceUse> uses;
   /// A flow that executes is sound whatever its stores; those who call it inherit its needs.
   bool executes = false;
+  /// By the line and column of a diagnostic, the JSON pointer of the value that it is about.
+  std::map<std::pair<std::int64_t, std::int64_t>, std::string> pointers;
 
   CheckStatus status() const;
 };
@@ -56,7 +59,7 @@ class Findings {
   Error lack(const std::string& what);
 
  private:
-  void keep(Diagnostic diagnostic);
+  void keep(Diagnostic diagnostic, const std::string& pointer);
   std::shared_ptr<const SourceText> text_of(const Resource& resource);
 
   const Factory& factory_;

@@ -71,6 +71,7 @@ Json::array_t find_pipeline_runs(History& history, const HistoryQuery& query) {
        {"RunGroupId", "group_id"},
        {"LatestOnly", "iif(is_latest, 'true', 'false') COLLATE NOCASE"},
        {"TriggeredByName", "invoked_by ->> 'name' COLLATE NOCASE"},
+       {"RunNumber", "number"},
        {"RunStart", "started", true},
        {"RunEnd", "ended", true}}};
   Json::array_t runs = find(history, listing, query);
@@ -92,6 +93,7 @@ Json::array_t find_activity_runs(History& history, const std::string& run_id, co
       "coalesce(a.ended, a.started)",
       "a.number",
       {{"RunId", "runs.id"},
+       {"ActivityRunId", "a.id"},
        {"ActivityName", "a.name"},
        {"ActivityType", "a.type"},
        {"Status", "a.status"},

@@ -87,4 +87,19 @@ std::map<TimeWindow, std::string> TriggerLog::windows(TimeWindow span) {
   return statuses;
 }
 
+Json::array_t TriggerLog::window_firings(TimeWindow span) {
+  return history_.database().query(
+      "SELECT starts AS time, ends AS \"end\", w.status, t.id AS triggerRunId, t.message, t.pipelines "
+      "FROM windows AS w LEFT JOIN trigger_runs AS t ON t.id = w.trigger_run_id "
+      "WHERE w.profile = ? AND w.trigger = ? AND starts >= ? AND starts < ?",
+      {profile_, trigger_, span.start, span.end});
+}
+
+Json::array_t TriggerLog::firings(TimeWindow span) {
+  return history_.database().query(
+      "SELECT fired + 0 AS time, status, id AS triggerRunId, message, pipelines FROM trigger_runs "
+      "WHERE profile = ? AND trigger = ? AND fired >= ? AND fired < ? ORDER BY fired",
+      {profile_, trigger_, span.start, span.end});
+}
+
 }  // namespace millrace

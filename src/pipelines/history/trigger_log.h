@@ -55,6 +55,12 @@ class TriggerLog {
   /// The status of each window inside `span` that was ever claimed.
   std::map<TimeWindow, std::string> windows(TimeWindow span);
 
+  /// These give rows of `time`, `status`, `triggerRunId`, `message` and `pipelines`, with the time in ticks.
+  /// The last firing for each window that starts inside `span`. Its rows also have the window's `end`.
+  Json::array_t window_firings(TimeWindow span);
+  /// The firings inside `span`, in order.
+  Json::array_t firings(TimeWindow span);
+
  private:
   History& history_;
   std::string profile_;
