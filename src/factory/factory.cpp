@@ -77,7 +77,7 @@ std::vector<Resource> sql_pools_in(const fs::path& factory) {
   return services;
 }
 
-fs::path only_template_in(const fs::path& folder) {
+fs::path only_template_in(const fs::path& folder, bool may_be_empty) {
   const std::vector<fs::path> templates = templates_in(folder);
   if (templates.size() == 1) return templates.front();
   if (templates.size() > 1) {
@@ -89,8 +89,11 @@ fs::path only_template_in(const fs::path& folder) {
   Error error("not-a-factory", "this is neither a folder in Data Factory's Git layout nor a template");
   error.hint("give the folder that holds `dataflow`, `dataset` and `linkedService`");
   for (const std::string& name : names_in(folder)) {
-    if (is_git_layout(folder / name)) error.hint("did you mean {}?", (folder / name).string());
+    if (!is_git_layout(folder / name)) continue;
+    error.hint("did you mean {}?", (folder / name).string());
+    may_be_empty = false;
   }
+  if (may_be_empty) return {};
   throw error.in_file(folder);
 }
 
@@ -120,11 +123,11 @@ std::string read_definition_text(const std::string& file) {
 
 std::string Resource::type() const { return text_property(properties, "type"); }
 
-Factory::Factory(fs::path folder) : folder_(std::move(folder)) {
+Factory::Factory(fs::path folder, bool may_be_empty) : folder_(std::move(folder)) {
   std::error_code cause;
   if (!fs::exists(fs::status(folder_, cause))) throw file_error("read the factory", folder_, cause);
   if (is_git_layout(folder_)) return;
-  const fs::path file = fs::is_directory(folder_) ? only_template_in(folder_) : folder_;
+  const fs::path file = fs::is_directory(folder_) ? only_template_in(folder_, may_be_empty) : folder_;
   if (file.empty()) return;
   if (file == folder_) folder_ = file.has_parent_path() ? file.parent_path() : ".";
   LoadedTemplate loaded = load_template(file);
@@ -134,7 +137,30 @@ Factory::Factory(fs::path folder) : folder_(std::move(folder)) {
   for (auto& [kind, entries] : found) loaded_[kind] = by_name(std::move(entries));
 }
 
+Factory::Factory(const Factory& saved, std::span<const Draft> drafts)
+    : folder_(saved.folder_),
+      template_texts_(saved.template_texts_),
+      draft_texts_(saved.draft_texts_),
+      given_global_parameters_(saved.given_global_parameters_) {
+  {
+    const std::scoped_lock lock(saved.loading_);
+    loaded_ = saved.loaded_;
+  }
+  for (const Draft& draft : drafts) {
+    const auto [place, is_loaded_now] = loaded_.try_emplace(draft.kind);
+    if (is_loaded_now) place->second = saved.entries(draft.kind);
+    Entry& entry = place->second[ascii_lower(draft.name)];
+    const Resource& old = entry.resource;
+    const bool has_file = !old.file.empty() && old.pointer.empty() && !is_implied(old);
+    const std::string file = has_file ? old.file : (folder_ / folder_of(draft.kind) / (draft.name + ".json")).string();
+    entry = {.resource = {.name = draft.name, .file = file, .properties = draft.properties}};
+    const Json whole{{"name", draft.name}, {"properties", draft.properties}};
+    draft_texts_[file] = draft.text.empty() ? whole.dump(4, ' ', false, Json::error_handler_t::replace) : draft.text;
+  }
+}
+
 std::string Factory::text_of(const std::string& file) const {
+  if (const auto draft = draft_texts_.find(file); draft != draft_texts_.end()) return draft->second;
   const auto found = template_texts_.find(file);
   return found == template_texts_.end() ? read_definition_text(file) : found->second;
 }

@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,12 +35,22 @@ struct Resource {
   std::string type() const;
 };
 
+/// A definition that stands in for the one on disk, or is not on disk at all.
+struct Draft {
+  ResourceKind kind;
+  std::string name;
+  Json properties;
+  /// What its file would hold. If it is empty, it is made from the rest.
+  std::string text;
+};
+
 /// A folder in Data Factory's Git layout, or an ARM template. Each kind is read when first asked for, and a file that
 /// cannot be read fails only those who need it. Threads may share a const one.
 class Factory {
  public:
-  /// Fails if `folder` is not a factory.
-  explicit Factory(std::filesystem::path folder);
+  /// Fails if `folder` is not a factory, unless it `may_be_empty` and holds none either.
+  explicit Factory(std::filesystem::path folder, bool may_be_empty = false);
+  Factory(const Factory& saved, std::span<const Draft> drafts);
 
   /// For a template, the folder that it lies in.
   const std::filesystem::path& folder() const { return folder_; }
@@ -73,6 +84,7 @@ class Factory {
 
   std::filesystem::path folder_;
   std::map<std::string, std::string> template_texts_;  ///< By file. Empty for the Git layout.
+  std::map<std::string, std::string> draft_texts_;
   Json given_global_parameters_ = Json::object();
   mutable std::mutex loading_;
   mutable std::map<ResourceKind, Entries> loaded_;

@@ -34,7 +34,7 @@ std::string name_of(const Factory& factory, const WorkspaceOptions& options) {
 }  // namespace
 
 std::shared_ptr<const Factory> load_factory(const WorkspaceOptions& options) {
-  auto factory = std::make_shared<Factory>(options.factory);
+  auto factory = std::make_shared<Factory>(options.factory, options.may_be_empty);
   for (const std::string& assignment : options.global_parameters) set_global_parameter(*factory, assignment);
   return factory;
 }
@@ -50,5 +50,14 @@ Workspace::Workspace(std::shared_ptr<const Factory> loaded, const WorkspaceOptio
       factory(*shared_factory),
       connections(factory, options.data, options.profile, bindings),
       name(name_of(factory, options)) {}
+
+std::shared_ptr<const Workspace> with_drafts(const Workspace& saved, const std::vector<Draft>& drafts) {
+  const WorkspaceOptions options{
+      .data = saved.connections.data(), .profile = saved.connections.profile(), .factory_name = saved.name};
+  const auto drafted = std::make_shared<Workspace>(std::make_shared<const Factory>(saved.factory, drafts), options,
+                                                   saved.connections.bound());
+  drafted->mocks = saved.mocks;
+  return drafted;
+}
 
 }  // namespace millrace

@@ -25,6 +25,8 @@ struct WorkspaceOptions {
   std::string mocks;
   /// `--fresh`
   bool is_fresh = false;
+  /// Whether a folder with no definitions yet is taken for a factory.
+  bool may_be_empty = false;
 };
 
 /// A factory with its connections. A run keeps the one that it started with, whatever is edited meanwhile.
@@ -44,5 +46,8 @@ struct Workspace {
 
 /// With the global parameters of `options`.
 std::shared_ptr<const Factory> load_factory(const WorkspaceOptions& options);
+
+/// The same bindings and mocks, on a factory that has `drafts` in place of what is on disk.
+std::shared_ptr<const Workspace> with_drafts(const Workspace& saved, const std::vector<Draft>& drafts);
 
 }  // namespace millrace
