@@ -15,6 +15,8 @@ struct Mock;
 struct HeldRows {
   Columns columns;
   std::vector<Batch> batches;
+  /// They are what a source gave earlier, so its projection and options are not applied to them again.
+  bool are_output = false;
 };
 
 struct GivenFiles {
@@ -31,6 +33,8 @@ struct Rehearsal {
   std::function<std::optional<HeldRows>(Binding& source)> rows_of;
   /// Likewise, files to read in place of the source's own. It is asked first.
   std::function<std::optional<GivenFiles>(Binding& source)> files_of;
+  /// Sees the files that a source has listed before any is read, and may leave some out.
+  std::function<void(SourceFiles& files)> narrow_files;
 
   /// True for a sink or a `call` that is to touch nothing. Such a sink maps and counts its rows and drops them, and
   /// such a call gives null replies. A cache sink is not asked about.

@@ -66,9 +66,25 @@ bool is_source(const script::Statement& statement) {
   return statement.operation.text == "source" || statement.operation.text == "input";
 }
 
+Source source_without_files(const Binding& binding) {
+  return {.name = binding.name(), .files = {{.input = {.stored = {.name = "the given rows"}}}}};
+}
+
+void bind_earlier_output(Binding& binding, HeldRows given) {
+  Source source = source_without_files(binding);
+  std::vector<std::optional<std::size_t>> positions;
+  for (const Column& column : given.columns) {
+    positions.emplace_back(positions.size());
+    source.layout.row.fields.push_back({.name = column.name, .type = column.type});
+  }
+  source.origin = std::make_shared<GivenRowsStep>(std::move(given.batches), std::move(positions));
+  binding.output({.node = binding.flow.graph.add(std::move(source)), .columns = std::move(given.columns)});
+}
+
 void bind_given_rows(Binding& binding, HeldRows given) {
+  if (given.are_output) return bind_earlier_output(binding, std::move(given));
   const Arguments& arguments = binding.arguments;
-  Source source{.name = binding.name(), .files = {{.input = {.stored = {.name = "the given rows"}}}}};
+  Source source = source_without_files(binding);
   std::vector<Field>& fields = source.layout.row.fields = projection_of(binding);
   const bool allows_drift = fields.empty() || arguments.flag("allowSchemaDrift");
   const auto add_column_of_store = [&](const std::string& name, const TypePtr& type) {

@@ -85,6 +85,8 @@ class SourceBinder {
     is_rest_ = settings.is_rest();
     bind_format(settings);
     bind_source_files(binding_, settings, source_);
+    if (environment_.rehearsal != nullptr && environment_.rehearsal->narrow_files)
+      environment_.rehearsal->narrow_files(source_.files);
   }
 
   void bind_format(const FileSettings& settings) {
