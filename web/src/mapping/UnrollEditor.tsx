@@ -1,0 +1,5 @@
+import type { ClauseEditorProps } from './clause';
+
+export function UnrollEditor({ value }: ClauseEditorProps) {
+  return <pre>{value}</pre>;
+}
