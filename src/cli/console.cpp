@@ -97,6 +97,7 @@ void Console::result(std::string_view text) {
 }
 
 void Console::result_json(const Json& value) {
+  if (take_json) return take_json(value);
   result(value.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n");
 }
 
@@ -108,6 +109,7 @@ void Console::message(std::string_view text) {
 
 void Console::diagnostic(const Diagnostic& diagnostic) {
   const std::scoped_lock lock(mutex_);
+  if (take_error && diagnostic.severity == Severity::error) return take_error(secrets_->redact(diagnostic));
   const std::string text = diagnostic.to_text();
   if (diagnostic.severity == Severity::error || warnings_given_.insert(text).second) message(text);
 }
@@ -115,6 +117,7 @@ void Console::diagnostic(const Diagnostic& diagnostic) {
 void Console::losses(const JobReport& report) { message(losses_text(report)); }
 
 void Console::error(const Diagnostic& diagnostic) {
+  if (take_error) return take_error(secrets_->redact(diagnostic));
   message(diagnostic.to_text());
   if (json) result_json({{"status", "error"}, {"diagnostics", {secrets_->redact(diagnostic).to_json()}}});
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <iosfwd>
 #include <memory>
 #include <mutex>
@@ -13,6 +14,8 @@
 
 namespace millrace {
 
+struct Preview;
+
 /// Results go to one stream; progress and messages to the other. Threads may share it.
 class Console {
  public:
@@ -21,6 +24,11 @@ class Console {
   bool json = false;
   /// Standard output carries the data itself, so a report must not go there.
   bool results_are_taken = false;
+
+  /// A caller in the same process may take these as values. What it takes is not written.
+  std::function<void(const Json& value)> take_json;
+  std::function<void(const Diagnostic& error)> take_error;
+  std::function<void(const Preview& preview)> take_preview;
 
   /// Keeps these out of messages and errors from now on.
   void hide(std::shared_ptr<const Secrets> secrets) { secrets_ = std::move(secrets); }

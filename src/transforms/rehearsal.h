@@ -19,6 +19,14 @@ struct HeldRows {
   bool are_output = false;
 };
 
+/// Rows that are made as they are read, so that they need not all be in memory.
+struct LazyRows {
+  Columns columns;
+  std::size_t batches = 0;
+  /// One batch, in which only the columns at `wanted` need be more than unread. Runs on any thread, perhaps twice.
+  std::function<Batch(std::size_t number, const std::vector<std::size_t>& wanted)> read;
+};
+
 struct GivenFiles {
   InputFormat format;
   SourceFiles files;
@@ -47,6 +55,9 @@ struct Rehearsal {
 
   /// For the source of a Copy or a Lookup; null to read it as usual.
   std::function<const Mock*(const std::string& dataset, std::vector<Diagnostic>& warnings)> mock_of_dataset;
+
+  /// As `rows_of`, and asked before it and `files_of`.
+  std::function<std::optional<LazyRows>(Binding& source)> lazy_rows_of;
 };
 
 }  // namespace millrace

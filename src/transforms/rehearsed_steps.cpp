@@ -21,12 +21,17 @@ using script::Node;
 class GivenRowsStep : public SourceStep {
  public:
   /// `positions` says where the batches have each field of the layout, if they do.
-  GivenRowsStep(std::vector<Batch> batches, std::vector<std::optional<std::size_t>> positions)
-      : batches_(std::move(batches)), positions_(std::move(positions)) {}
+  GivenRowsStep(LazyRows rows, std::vector<std::optional<std::size_t>> positions)
+      : rows_(std::move(rows)), positions_(std::move(positions)) {}
 
   std::unique_ptr<FileReader> open(const Layout& layout, const Resources& /*resources*/) const override {
-    return numbered_morsels(batches_.size(), [this, &layout](std::size_t number, const BatchHandler& emit) {
-      const Batch& given = batches_[number];
+    std::vector<std::size_t> wanted;
+    for (std::size_t field = 0; field < positions_.size(); ++field) {
+      if (const auto& position = positions_[field]; position && layout.row.fields[field].needed)
+        wanted.push_back(*position);
+    }
+    return numbered_morsels(rows_.batches, [this, &layout, wanted](std::size_t number, const BatchHandler& emit) {
+      const Batch given = rows_.read(number, wanted);
       Batch batch{.rows = given.rows};
       for (std::size_t field = 0; field < positions_.size(); ++field) {
         if (!layout.row.fields[field].needed) continue;
@@ -40,7 +45,7 @@ class GivenRowsStep : public SourceStep {
   Json to_json() const override { return {{"step", "given rows"}}; }
 
  private:
-  std::vector<Batch> batches_;
+  LazyRows rows_;
   std::vector<std::optional<std::size_t>> positions_;
 };
 
@@ -66,6 +71,12 @@ bool is_source(const script::Statement& statement) {
   return statement.operation.text == "source" || statement.operation.text == "input";
 }
 
+LazyRows as_lazy(HeldRows rows) {
+  const auto batches = std::make_shared<const std::vector<Batch>>(std::move(rows.batches));
+  return {std::move(rows.columns), batches->size(),
+          [batches](std::size_t number, const std::vector<std::size_t>& /*wanted*/) { return (*batches)[number]; }};
+}
+
 Source source_without_files(const Binding& binding) {
   return {.name = binding.name(), .files = {{.input = {.stored = {.name = "the given rows"}}}}};
 }
@@ -77,12 +88,11 @@ void bind_earlier_output(Binding& binding, HeldRows given) {
     positions.emplace_back(positions.size());
     source.layout.row.fields.push_back({.name = column.name, .type = column.type});
   }
-  source.origin = std::make_shared<GivenRowsStep>(std::move(given.batches), std::move(positions));
+  source.origin = std::make_shared<GivenRowsStep>(as_lazy(given), std::move(positions));
   binding.output({.node = binding.flow.graph.add(std::move(source)), .columns = std::move(given.columns)});
 }
 
-void bind_given_rows(Binding& binding, HeldRows given) {
-  if (given.are_output) return bind_earlier_output(binding, std::move(given));
+void bind_given_rows(Binding& binding, LazyRows given) {
   const Arguments& arguments = binding.arguments;
   Source source = source_without_files(binding);
   std::vector<Field>& fields = source.layout.row.fields = projection_of(binding);
@@ -112,7 +122,7 @@ void bind_given_rows(Binding& binding, HeldRows given) {
   }
   if (arguments.given("limit") && arguments.value("limit") >= 0)
     source.limit = arguments.value("limit").get<std::int64_t>();
-  source.origin = std::make_shared<GivenRowsStep>(std::move(given.batches), std::move(positions));
+  source.origin = std::make_shared<GivenRowsStep>(std::move(given), std::move(positions));
   stream.node = binding.flow.graph.add(std::move(source));
   if (arguments.given("commitInterval")) stream = with_commit_interval(binding, stream);
   binding.output(std::move(stream));
@@ -193,14 +203,20 @@ OptionList rehearsed_options(const OptionList& declared) {
 bool bind_rehearsed(Binding& binding) {
   const Rehearsal& rehearsal = *binding.environment.rehearsal;
   if (is_source(binding.statement)) {
+    if (auto rows = rehearsal.lazy_rows_of ? rehearsal.lazy_rows_of(binding) : std::nullopt) {
+      bind_given_rows(binding, *std::move(rows));
+      return true;
+    }
     const bool can_read_files = rehearsal.files_of && binding.statement.operation.text == "source";
     if (auto files = can_read_files ? rehearsal.files_of(binding) : std::nullopt) {
       bind_given_files(binding, *std::move(files));
       return true;
     }
     auto rows = rehearsal.rows_of ? rehearsal.rows_of(binding) : std::nullopt;
-    if (rows) bind_given_rows(binding, std::move(*rows));
-    return rows.has_value();
+    if (!rows) return false;
+    rows->are_output ? bind_earlier_output(binding, *std::move(rows))
+                     : bind_given_rows(binding, as_lazy(*std::move(rows)));
+    return true;
   }
   const bool is_sink = binding.statement.operation.text == "sink";
   const bool is_cache = is_sink && binding.arguments.text("store") == "cache";
