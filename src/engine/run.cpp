@@ -4,6 +4,7 @@
 #include <set>
 
 #include "engine/row_store.h"
+#include "engine/step_meters.h"
 #include "types/take.h"
 
 namespace millrace {
@@ -27,6 +28,7 @@ std::int64_t count_records(const Batch& batch, const Source& source) {
 struct RunState {
   const Plan& plan;
   const Resources& resources;
+  StepMeters meters{plan};
   std::vector<std::unique_ptr<TableWriter>> sinks;
   std::vector<std::unique_ptr<Gathering>> gatherings;
   std::set<std::size_t> gathered;                    ///< The blocking steps whose gathered inputs have finished.
@@ -40,6 +42,7 @@ struct RunState {
   void finish_gathering(std::size_t index) {
     if (!gathered.insert(index).second) return;
     const bool streams = blocking_step(index) != nullptr && blocking_step(index)->streams();
+    const Charging charging(meters.of(plan.blocking_steps[index].name));
     for (std::size_t port = 0; port + (streams ? 1 : 0) < plan.blocking_steps[index].ports; ++port)
       gatherings[index]->input(port).finish();
   }
@@ -66,6 +69,7 @@ std::vector<std::int64_t> memory_sharers(const Plan& plan) {
 
 struct StageState {
   const Stage& stage;
+  const std::string& name;  ///< Of the source or blocking step.
   std::int64_t rows_read = 0;
   std::int64_t records_read = 0;
   ConversionTally tally;
@@ -85,12 +89,13 @@ class StageConsumer : public ScanConsumer {
       if (source->counts_rows) records_ += source->limit ? batch.rows : count_records(batch, *source);
       batch = conform(std::move(batch), *source, source->files[file], tally_);
     }
-    pass(stage_.stage.branches, batch);
+    pass(stage_.stage.source ? "" : stage_.name, stage_.stage.branches, batch);
   }
 
   FollowUp flush() override {
     FollowUp follow_up = turns_.flush();
     stage_.records_read += records_;
+    for (const auto& [meter, rows] : given_) meter->rows += rows;
     for (const auto& [path, conversions] : tally_) stage_.tally[path].add(conversions);
     return follow_up;
   }
@@ -102,16 +107,21 @@ class StageConsumer : public ScanConsumer {
     stage_.rows_read += batch.rows;
   }
 
-  void pass(const std::vector<Branch>& branches, const Batch& batch) {
+  /// One step of a flow may be several of the plan, so only the rows that leave its name count as given.
+  void pass(std::string_view giver, const std::vector<Branch>& branches, const Batch& batch) {
     if (batch.rows == 0) return;
+    if (!giver.empty() && std::ranges::any_of(branches, [&](const Branch& branch) { return branch.name != giver; }))
+      given_[&run_.meters.of(giver)] += batch.rows;
     for (const Branch& branch : branches) pass(branch, batch);
   }
 
   void pass(const Branch& branch, const Batch& batch) {
     run_.resources.cancellation->check();
-    const BatchHandler emit = [this, &branch](const Batch& result) { pass(branch.next, result); };
+    const BatchHandler emit = [this, &branch](const Batch& result) { pass(branch.name, branch.next, result); };
+    StepMeter& meter = run_.meters.of(branch.name);
+    const Charging charging(meter);
     if (branch.step) {
-      apply(static_cast<const RowStep&>(*branch.step), branch.node, batch, emit);
+      apply(static_cast<const RowStep&>(*branch.step), branch.node, batch, emit, meter);
     } else if (branch.sink) {
       turns_.write(*run_.sinks[*branch.sink], batch);
       turns_.then([&count = run_.counts.sinks[*branch.sink], rows = batch.rows] { count.rows += rows; });
@@ -122,9 +132,10 @@ class StageConsumer : public ScanConsumer {
     }
   }
 
-  void apply(const RowStep& step, std::size_t node, const Batch& batch, const BatchHandler& emit) {
+  void apply(const RowStep& step, std::size_t node, const Batch& batch, const BatchHandler& emit, StepMeter& meter) {
     if (!step.counts_rows()) return step.apply(batch, 0, emit);
-    const auto count_and_apply = [this, &step, node, batch, emit] {
+    const auto count_and_apply = [this, &step, &meter, node, batch, emit] {
+      const Charging charging(meter);
       std::int64_t& counted = run_.rows_through[node];
       step.apply(batch, std::exchange(counted, counted + step.count(batch)), emit);
     };
@@ -136,6 +147,8 @@ class StageConsumer : public ScanConsumer {
   Turns turns_;
   std::int64_t records_ = 0;
   ConversionTally tally_;
+  /// A morsel may be read twice, so these reach the meters only in turn.
+  std::map<StepMeter*, std::int64_t> given_;
 };
 
 FileScan scan_of(const Source& source, const Resources& resources) {
@@ -150,19 +163,19 @@ FileScan scan_of(const Source& source, const Resources& resources) {
   return scan;
 }
 
-void record_source(const StageState& stage, RunCounts& counts) {
-  const std::string& name = stage.stage.source->name;
-  refuse_wrong_formats(stage.tally);
-  const auto earlier_scan = std::ranges::find(counts.sources, name, &RowCount::name);
-  (earlier_scan == counts.sources.end() ? counts.sources.emplace_back(name) : *earlier_scan).rows += stage.records_read;
-  for (const auto& [path, conversions] : stage.tally) {
+}  // namespace
+
+void RunCounts::add_source(const std::string& name, std::int64_t records, const ConversionTally& tally) {
+  refuse_wrong_formats(tally);
+  const auto earlier_scan = std::ranges::find(sources, name, &RowCount::name);
+  RowCount& source = earlier_scan == sources.end() ? sources.emplace_back(name) : *earlier_scan;
+  steps[name].rows = source.rows += records;
+  for (const auto& [path, conversions] : tally) {
     const std::string column = name + "." + path;
-    const bool counted = std::ranges::any_of(counts.losses, [&](const auto& loss) { return loss.first == column; });
-    if (conversions.lost > 0 && !counted) counts.losses.emplace_back(column, conversions);
+    const bool counted = std::ranges::any_of(losses, [&](const auto& loss) { return loss.first == column; });
+    if (conversions.lost > 0 && !counted) losses.emplace_back(column, conversions);
   }
 }
-
-}  // namespace
 
 void RunCounts::add_missing(const RunCounts& other) {
   const auto add = [](auto& own, const auto& others, auto name) {
@@ -173,26 +186,32 @@ void RunCounts::add_missing(const RunCounts& other) {
   add(sources, other.sources, &RowCount::name);
   add(sinks, other.sinks, &RowCount::name);
   add(losses, other.losses, &std::pair<std::string, Conversions>::first);
+  steps.insert(other.steps.begin(), other.steps.end());
 }
 
 RunCounts run_plan(const Plan& plan, const RunHooks& hooks, const Resources& resources) {
   RunState run{plan, resources};
   for (const Sink& sink : plan.sinks) {
-    run.sinks.push_back(hooks.open_sink(sink));
+    run.sinks.push_back(metered(hooks.open_sink(sink), run.meters.of(sink.name)));
     run.counts.sinks.push_back({sink.name});
   }
   Resources held = resources;
   held.memory_bytes -= std::min(resources.memory_bytes / 2, reserved_bytes);
   for (const std::int64_t sharers : memory_sharers(plan)) {
     const BlockingStep* step = run.blocking_step(run.gatherings.size());
-    const Resources share = share_of(held, sharers);
+    Resources share = share_of(held, sharers);
+    share.on_spill = [&, &meter = run.meters.of(plan.blocking_steps[run.gatherings.size()].name)](std::int64_t bytes) {
+      meter.spilled_bytes += bytes;
+      if (resources.on_spill) resources.on_spill(bytes);
+    };
     run.gatherings.push_back(step == nullptr ? start_waiting(1, share) : step->start(share));
   }
   bool goes_on = true;
   for (std::size_t index = 0; index < plan.stages.size() && goes_on; ++index) {
     const auto start = std::chrono::steady_clock::now();
-    StageState state{plan.stages[index]};
-    const Stage& stage = state.stage;
+    const double charged_before = run.meters.seconds();
+    const Stage& stage = plan.stages[index];
+    StageState state{stage, stage.source ? stage.source->name : plan.blocking_steps[stage.blocking_step].name};
     if (!stage.source) run.finish_gathering(stage.blocking_step);
     for_each_blocking_step(stage.branches, [&](const Branch& end) {
       if (!end.next.empty()) run.finish_gathering(end.blocking_step);
@@ -206,15 +225,21 @@ RunCounts run_plan(const Plan& plan, const RunHooks& hooks, const Resources& res
       return goes_on && !state.reached_limit();
     };
     scan.run(resources);
-    run.counts.stage_seconds.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-    if (stage.source) {
-      record_source(state, run.counts);
+    const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+    run.counts.steps[state.name].seconds +=
+        std::max(0.0, taken.count() - ((run.meters.seconds() - charged_before) / resources.threads));
+    if (stage.source && hooks.on_source) {
+      hooks.on_source(state.records_read, state.tally);
+    } else if (stage.source) {
+      run.counts.add_source(state.name, state.records_read, state.tally);
     } else if (std::string trace = std::exchange(run.gatherings[stage.blocking_step], nullptr)->trace();
                !trace.empty()) {
-      hooks.on_trace(fmt::format("{}: {}", plan.blocking_steps[stage.blocking_step].name, trace));
+      hooks.on_trace(fmt::format("{}: {}", state.name, trace));
     }
   }
   for (const auto& sink : run.sinks) sink->finish();
+  run.meters.add_to(run.counts.steps);
+  for (const auto& [name, rows] : run.counts.sinks) run.counts.steps[name].rows = rows;
   return std::move(run.counts);
 }
 

@@ -50,6 +50,8 @@ struct SourceFile {
   std::shared_ptr<const Outline> outline;
   bool is_blank = false;  ///< A document with no value in it.
   Json log_entry;         ///< Delta: what the log says of this file.
+  /// If set, only the rows between these two of its cuts are read. See file_cuts.h.
+  std::optional<ByteRange> part;
 };
 
 using SourceFiles = std::vector<SourceFile>;
@@ -62,11 +64,15 @@ std::unique_ptr<FileReader> open_reader(const InputFormat& format, const SourceF
 /// A scan that knows the files' sizes.
 FileScan scan_of(const SourceFiles& files);
 
+class SurveyHost;
+
 /// How a pass over files reports to the user.
 struct ScanWatcher {
   /// If set, a bad file is reported here and left out.
   std::function<void(const Error& error)> on_bad_file;
   std::function<void(double done)> on_progress;
+  /// If set, it is offered each survey, to make on other machines.
+  std::shared_ptr<const SurveyHost> host;
 };
 
 /// Runs a scan that writes nothing, and takes the bad files out of `files` if the watcher allows them.

@@ -20,6 +20,8 @@ class TextInput {
 
   virtual const std::string& name() const = 0;
   virtual std::int64_t size() const = 0;
+  /// Whether all of it had to be decoded before any could be read.
+  virtual bool is_spooled() const { return false; }
 
   /// Replaces the content of `bytes` with the range, cut at the end of the text. `buffer_padding` zeros follow it.
   void read(std::int64_t offset, std::int64_t length, RawBuffer<char>& bytes) const;

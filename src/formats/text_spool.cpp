@@ -15,6 +15,8 @@ struct TextSpool::State final : TextInput {
   const std::string& name() const override { return file_name; }
   std::int64_t size() const override { return file ? file->size() : std::ssize(memory); }
 
+  bool is_spooled() const override { return true; }
+
   void copy(std::int64_t offset, std::int64_t length, char* bytes) const override {
     if (file) {
       file->read(offset, length, bytes);

@@ -14,6 +14,7 @@
 
 namespace millrace {
 
+class Cluster;
 struct Rehearsal;
 
 /// What every kind of job is given, and how it speaks while it runs.
@@ -30,6 +31,8 @@ struct JobSettings {
   std::function<void(Plan& plan)> on_plan = [](Plan&) {};
   /// Stands in for the stores of data flows. Null in a real run.
   std::shared_ptr<const Rehearsal> rehearsal;
+  /// If set, plans run there.
+  std::shared_ptr<Cluster> cluster;
 };
 
 struct JobReport {
@@ -42,6 +45,9 @@ struct JobReport {
 
 /// For the passes that come before the run. Bad files go into `report`, if they may be skipped.
 ScanWatcher watcher_for(const JobSettings& settings, JobReport& report);
+
+/// As `run_plan`, or on the cluster if the plan reads enough to be worth it. The sinks are opened on this machine.
+RunCounts run_where_it_pays(const Plan& plan, const RunHooks& hooks, const JobSettings& settings);
 
 /// Hands the rows of the plan's one sink to `handle` in order, until that returns false. Nothing is written.
 RunCounts run_unwritten(Plan plan, const std::function<bool(const Batch&)>& handle, const JobSettings& settings,
