@@ -1,0 +1,90 @@
+import {
+  BaseEdge,
+  type Edge,
+  EdgeLabelRenderer,
+  type EdgeProps,
+  getBezierPath,
+  Handle,
+  type Node,
+  type NodeProps,
+  Position,
+} from '@xyflow/react';
+import { type CanvasEdge, type CanvasNode, inputsOf, outputsOf, type Port, portPlace } from './model';
+
+export type DrawnNode = Node<{ node: CanvasNode; isDropTarget: boolean }>;
+export type DrawnEdge = Edge<{ edge: CanvasEdge; isDropTarget: boolean; isHovered: boolean }>;
+
+function Ports({
+  ports,
+  type,
+  isConnectable,
+}: {
+  ports: readonly Port[];
+  type: 'source' | 'target';
+  isConnectable: boolean;
+}) {
+  return ports.map((port, index) => (
+    <Handle
+      key={port.id}
+      id={port.id}
+      type={type}
+      position={type === 'source' ? Position.Right : Position.Left}
+      isConnectable={isConnectable}
+      title={port.label}
+      data-tone={port.tone ?? 'neutral'}
+      style={{ top: `${100 * portPlace(index, ports.length)}%` }}
+    />
+  ));
+}
+
+export function NodeCard({ data: { node, isDropTarget }, selected, isConnectable }: NodeProps<DrawnNode>) {
+  return (
+    <div className="canvas-node" data-tone={node.state} data-marked={selected || isDropTarget}>
+      <div className="canvas-node-head">
+        {node.icon && (
+          <span className="canvas-node-icon" data-tone={node.tone ?? 'accent'}>
+            {node.icon}
+          </span>
+        )}
+        <span className="canvas-node-names">
+          <span className="canvas-node-title truncate" title={node.title}>
+            {node.title}
+          </span>
+          {node.subtitle && <span className="canvas-node-subtitle truncate">{node.subtitle}</span>}
+        </span>
+      </div>
+      {node.content}
+      {node.badge && <span className="canvas-node-badge">{node.badge}</span>}
+      {selected && node.actions && <div className="canvas-node-actions nodrag nopan">{node.actions}</div>}
+      <Ports ports={inputsOf(node)} type="target" isConnectable={isConnectable} />
+      <Ports ports={outputsOf(node)} type="source" isConnectable={isConnectable} />
+    </div>
+  );
+}
+
+export function EdgeLine(props: EdgeProps<DrawnEdge>) {
+  const [path, x, y] = getBezierPath(props);
+  if (!props.data) return null;
+  const { edge, isDropTarget, isHovered } = props.data;
+  const { targetX, targetY } = props;
+  const isMarked = props.selected || isDropTarget;
+  return (
+    <g className="canvas-edge" data-tone={edge.tone} data-marked={isMarked} data-dashed={edge.isDashed}>
+      <BaseEdge path={path} interactionWidth={28} />
+      <path className="canvas-arrow" d={`M${targetX},${targetY} l-7,-4 v8 z`} />
+      {(edge.label || edge.actions) && (
+        <EdgeLabelRenderer>
+          <div
+            className="canvas-edge-middle nopan"
+            data-edge={edge.id}
+            data-active={isMarked || isHovered}
+            style={{ left: x, top: y }}
+          >
+            {edge.label && <span className="canvas-edge-label">{edge.label}</span>}
+            {edge.actions && <span className="canvas-edge-actions">{edge.actions}</span>}
+          </div>
+        </EdgeLabelRenderer>
+      )}
+    </g>
+  );
+}

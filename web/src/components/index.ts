@@ -1,0 +1,24 @@
+import './controls.css';
+import './feedback.css';
+import './panes.css';
+
+export { Button, IconButton } from './Button';
+export { Canvas, type CanvasProps, dragItem, type DropTarget } from './canvas/Canvas';
+export type { CanvasEdge, CanvasNode, Connection, Port } from './canvas/model';
+export { CodeEditor, type CodeEditorProps, type CodeProblem } from './code/CodeEditor';
+export { JsonDifference } from './code/JsonDifference';
+export { JsonEditor } from './code/JsonEditor';
+export { DiagnosticList, QuotedText } from './DiagnosticList';
+export { Dialog } from './Dialog';
+export { Badge, Banner, EmptyState, ErrorState, Spinner, type Tone } from './feedback';
+export type { Choice, Field, FieldKinds, FieldProps } from './form/fields';
+export { Form } from './form/Form';
+export { DataGrid, type GridColumn } from './grid/DataGrid';
+export { TypeIcon } from './grid/TypeIcon';
+export { Checkbox, Labelled, SearchBox, Segmented, Select, TextArea, TextInput } from './inputs';
+export { Menu, type MenuItem } from './Menu';
+export { Notices, notify, notifyFailure } from './Notices';
+export { Popover } from './Popover';
+export { Section, Toolbar } from './Section';
+export { SplitPane } from './SplitPane';
+export { type Tab, Tabs } from './Tabs';

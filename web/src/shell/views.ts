@@ -1,0 +1,36 @@
+import type { ComponentType } from 'react';
+import type { JsonObject } from '../api/json';
+import type { ResourceKind } from '../api/types';
+import type { OpenDocument } from './documents';
+
+export interface KindViews {
+  /** Without one, a document is edited as JSON. */
+  Editor?: ComponentType<{ document: OpenDocument }>;
+  /** The properties of a new one, which is then asked only for its name. */
+  blank?: JsonObject;
+  /** In place of that. It makes the resource and opens it. */
+  NewDialog?: ComponentType<{ onClose: () => void }>;
+}
+
+export const kindViews: Record<ResourceKind, KindViews> = {
+  pipeline: {
+    blank: { activities: [], annotations: [] },
+  },
+  dataflow: {
+    blank: {
+      type: 'MappingDataFlow',
+      typeProperties: { sources: [], sinks: [], transformations: [], scriptLines: [] },
+    },
+  },
+  dataset: {},
+  linkedService: {},
+  trigger: {},
+  factory: {},
+};
+
+/** By the first part of the route. */
+export const pages: Record<string, ComponentType | undefined> = {
+  // '': StartPage,
+
+  // monitor: Monitor,
+};
