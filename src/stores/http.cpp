@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "base/text.h"
+#include "stores/authorities.h"
 #include "stores/retry.h"
 #include "stores/url.h"
 
@@ -136,6 +137,8 @@ HttpReply send_request(const HttpRequest& request, const Cancellation& cancellat
   // Where a kept connection turns out to be dead, libcurl sends the request again unasked.
   if (!request.is_repeatable()) curl_easy_setopt(handle, CURLOPT_FRESH_CONNECT, 1L);
   if (!request.is_repeatable()) curl_easy_setopt(handle, CURLOPT_FORBID_REUSE, 1L);
+  if (const std::string file = certificate_authorities(); !file.empty())
+    curl_easy_setopt(handle, CURLOPT_CAINFO, file.c_str());
   if (!request.verifies_certificate) curl_easy_setopt(handle, CURLOPT_SSL_VERIFYPEER, 0L);
   if (!request.verifies_certificate) curl_easy_setopt(handle, CURLOPT_SSL_VERIFYHOST, 0L);
   curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, take_body);

@@ -4,6 +4,7 @@
 
 #include <mutex>
 
+#include "stores/authorities.h"
 #include "stores/remote/store_settings.h"
 
 namespace millrace {
@@ -105,7 +106,7 @@ class Transport final : public http::HttpTransport {
   }
 
   bool may_use_proxy_;
-  std::string authorities_ = variable_or_empty("SSL_CERT_FILE");
+  std::string authorities_ = certificate_authorities();
   std::mutex mutex_;
   std::vector<Handle> idle_;
 };

@@ -18,6 +18,7 @@
 #include <mutex>
 
 #include "base/diagnostic.h"
+#include "stores/authorities.h"
 #include "stores/remote/remote_store.h"
 
 namespace millrace {
@@ -110,7 +111,7 @@ Aws::S3::S3ClientConfiguration configuration_of(const StoreSettings& settings) {
   configuration.useVirtualAddressing = settings.host.empty() || settings.option("force_virtual_addressing") == "true";
   configuration.allowSystemProxy = !settings.is_on_this_machine();
   configuration.caFile = variable_or_empty("AWS_CA_BUNDLE");
-  if (configuration.caFile.empty()) configuration.caFile = variable_or_empty("SSL_CERT_FILE");
+  if (configuration.caFile.empty()) configuration.caFile = certificate_authorities();
   configuration.connectTimeoutMs = 20'000;
   configuration.requestTimeoutMs = 60'000;  // Of silence.
   configuration.disableExpectHeader = true;
