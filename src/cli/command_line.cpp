@@ -6,7 +6,9 @@
 #include "base/caught.h"
 #include "base/text.h"
 #include "base/tight_memory.h"
+#include "base/version.h"
 #include "cli/check_commands.h"
+#include "cli/completions.h"
 #include "cli/eval_command.h"
 #include "cli/factory_commands.h"
 #include "cli/scaffold_command.h"
@@ -21,13 +23,30 @@ namespace {
 constexpr int failed = 1;
 constexpr int wrong_call = 2;
 
+DeclaredCommand declared(const CLI::App& command) {
+  DeclaredCommand result{command.get_name(), command.get_description()};
+  for (const CLI::Option* option : command.get_options()) {
+    DeclaredOption& own = result.options.emplace_back();
+    own.description = option->get_description();
+    own.takes_value = option->get_items_expected_max() > 0;
+    for (const std::string& letter : option->get_snames()) own.flags.push_back("-" + letter);
+    for (const std::string& word : option->get_lnames()) own.flags.push_back("--" + word);
+    // CLI11 tells an option's choices only in the name of its type: `TEXT:{xml,json}`.
+    const std::string type = option->get_type_name();
+    if (const std::size_t open = type.find('{'); open != std::string::npos)
+      own.choices = split_text(type.substr(open + 1, type.find('}') - open - 1), ',');
+  }
+  for (const CLI::App* inner : command.get_subcommands({})) result.commands.push_back(declared(*inner));
+  return result;
+}
+
 /// The one file that includes CLI11, which is slow to compile.
 class CommandLine {
  public:
   CommandLine(JobSettings settings, Console& console) : settings_(std::move(settings)), console_(console) {
     settings_.on_progress = [&](std::string_view phase, double done) { console.progress(phase, done); };
     settings_.on_note = [&](const std::string& text) { console.message(text.empty() ? "" : printable(text) + "\n"); };
-    app_.set_version_flag("--version", "millrace 0.1.0");
+    app_.set_version_flag("--version", fmt::format("millrace {}", version));
     app_.require_subcommand(1);
     app_.footer(
         "Examples:\n"
@@ -47,6 +66,7 @@ class CommandLine {
     add_serve();
     add_test();
     add_init();
+    add_completions();
   }
 
   int run(std::vector<std::string> arguments) {
@@ -369,6 +389,13 @@ class CommandLine {
       if (!extras.empty()) eval_.expression = extras.front();
       eval_command(eval_, console_);
     });
+  }
+
+  void add_completions() {
+    CLI::App& command = *app_.add_subcommand("completions", "Print the script that completes commands in a shell");
+    command.footer("Examples:\n  source <(millrace completions bash)");
+    const CLI::Option* shell = command.add_option("SHELL")->check(CLI::IsMember({"bash", "zsh", "fish"}))->required();
+    command.callback([this, shell] { console_.result(completion_script(shell->as<std::string>(), declared(app_))); });
   }
 
   JobSettings settings_;
