@@ -1,5 +1,7 @@
 cmake_minimum_required(VERSION 3.29)
-project(millrace VERSION 0.1.0 LANGUAGES CXX)
+file(STRINGS src/base/version.h version REGEX "version = ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(millrace VERSION ${version} LANGUAGES CXX)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -24,10 +26,10 @@ find_package(ICU REQUIRED COMPONENTS uc i18n)
 find_package(SQLite3 REQUIRED)
 find_package(CURL MODULE REQUIRED)
 find_package(PostgreSQL REQUIRED)
-find_package(GTest REQUIRED)
 find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
 find_library(ODBC_LIBRARY odbc REQUIRED)
 find_library(DUCKDB_LIBRARY duckdb REQUIRED)
+include(cmake/duckdb_header.cmake)
 find_library(ORC_LIBRARY orc REQUIRED)
 # By their files, since their CMake packages would add definitions to all that is compiled.
 foreach(name azure-core azure-identity azure-storage-common azure-storage-blobs aws-cpp-sdk-core aws-cpp-sdk-s3 aws-crt-cpp ssh2)
@@ -66,9 +68,16 @@ target_precompile_headers(millrace_control PRIVATE ${common_headers})
 add_executable(millrace src/cli/main.cpp)
 target_link_libraries(millrace PRIVATE ${millrace_library})
 
+add_subdirectory(python)
+include(cmake/install.cmake)
+if(SKBUILD)
+  return() # A package has no tests or benchmarks.
+endif()
+
 add_executable(expression_timer EXCLUDE_FROM_ALL bench/expression_timer.cpp)
 target_link_libraries(expression_timer PRIVATE ${millrace_library})
 
+find_package(GTest REQUIRED)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/*.cpp)
 add_executable(millrace_tests EXCLUDE_FROM_ALL ${test_sources})
 target_include_directories(millrace_tests PRIVATE tests)

@@ -10,6 +10,7 @@ import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 ENVIRONMENT = Path(os.environ["MILLRACE_ENVIRONMENT"])
@@ -25,17 +26,28 @@ def digest(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()
 
 
+def command_of(object_folder: str) -> list[str]:
+    entries = json.loads(Path("build/compile_commands.json").read_text())
+    return shlex.split(next(entry["command"] for entry in entries if object_folder in entry["output"]))
+
+
 def library_flags() -> list[str]:
     """How the build finds and configures the libraries. No path of this clone is in them."""
-    entries = json.loads(Path("build/compile_commands.json").read_text())
-    words = shlex.split(next(entry["command"] for entry in entries if "millrace_tests.dir" in entry["output"]))
+    words = command_of("millrace_tests.dir")
     flags = [f"--target={TARGET}", f"--gcc-toolchain={ENVIRONMENT}", f"--sysroot={ENVIRONMENT / TARGET / 'sysroot'}"]
-    for word, following in zip(words, words[1:], strict=False):
+    for word, following in pairwise(words):
         if word == "-isystem":
             flags += [word, following]
         elif word.startswith(("-D", "-std=")):
             flags.append(word)
     return flags
+
+
+def python_flags() -> list[str]:
+    """Where the Python module finds the headers of Python and nanobind."""
+    words = command_of("millrace_python.dir/native")
+    folders = [following for word, following in pairwise(words) if word == "-isystem"]
+    return [f"-isystem{folder}" for folder in folders if "python3" in folder]
 
 
 def precompiled_header(flags: list[str]) -> Path:
@@ -84,9 +96,14 @@ def passes(sources: list[Path]) -> bool:
     CACHE.mkdir(parents=True, exist_ok=True)
     flags = library_flags()
     flags += ["-include-pch", str(precompiled_header(flags)), *(f"-I{folder}" for folder in INCLUDE_FOLDERS)]
+    module_flags = flags + python_flags()
+
+    def check(source: Path) -> str:
+        return findings_in(source, module_flags if source.is_relative_to("python") else flags)
+
     shown: set[str] = set()
     with ThreadPoolExecutor(os.process_cpu_count()) as pool:
-        for findings in pool.map(lambda source: findings_in(source, flags), sources):
+        for findings in pool.map(check, sources):
             # A fault in a header is found by every file that includes it.
             for finding in START_OF_FINDING.split(findings):
                 if finding and finding not in shown:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tools import clang_tidy
 
-SOURCE_FOLDERS = ["src", "tests", "bench", "tools"]
+SOURCE_FOLDERS = ["src", "tests", "bench", "tools", "python", "packages"]
 
 
 def files_under(paths: list[Path], *suffixes: str) -> list[Path]:
@@ -37,8 +37,8 @@ def chosen_paths() -> list[Path]:
 def main() -> int:
     paths = chosen_paths()
     cpp = files_under(paths, ".cpp", ".h")
-    python = files_under(paths, ".py")
-    typed_python = [file for file in python if not file.is_relative_to("tests")]
+    python = files_under(paths, ".py", ".pyi")
+    typed_python = [file for file in python if "tests" not in file.parts]
     # The benchmarks' peers include libraries that only their own environment has.
     compiled = [file for file in cpp if file.suffix == ".cpp" and not file.is_relative_to("bench")]
     results = {

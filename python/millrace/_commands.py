@@ -37,7 +37,7 @@ def read(inputs: Path | Iterable[Path], **options: Unpack[ReadOptions]) -> Strea
     """Gives the table that `convert` would write to Parquet, as an Arrow stream: `polars.DataFrame(read("a.xml"))`."""
     paths = paths_in(inputs)
     arguments = command_line(["convert", "--output", "-", "--to", "parquet"], paths, options, ReadOptions)
-    return Stream(arguments, can_read_again="-" not in map(os.fspath, paths))
+    return Stream(arguments, can_read_again="-" not in map(str, paths))
 
 
 def run(

@@ -19,7 +19,8 @@ class Diagnostic:
     @classmethod
     def from_json(cls, json: Mapping[str, Any]) -> Self:
         known = {field.name: json[field.name] for field in fields(cls) if field.name in json}
-        return cls(**known | {"notes": tuple(json.get("notes", ()))})
+        known["notes"] = tuple(json.get("notes", ()))
+        return cls(**known)
 
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.file, self.line, self.column) if part)

@@ -133,9 +133,10 @@ void define_reading(nb::module_& module) {
       .def("has_schema",
            [](const Reading& reading, const Table& table) { return reading.schema()->Equals(table.schema); })
       .def("take_batch",
-           [](Reading& reading) {
+           [](Reading& reading) -> std::optional<Table> {
              const RecordsPtr records = reading.take_batch();
-             return records ? std::optional(Table{records->schema(), {records}}) : std::nullopt;
+             if (!records) return std::nullopt;
+             return Table{records->schema(), arrow::RecordBatchVector(1, records)};
            })
       .def("claim", &Reading::claim)
       .def("stream", [](Reading& reading) { return capsule_of(reading.reader()); });

@@ -3,6 +3,7 @@
 #include <csignal>
 #include <iostream>
 
+#include "base/tight_memory.h"
 #include "cli/command_line.h"
 #include "stores/remote/remote_reader.h"
 
@@ -23,6 +24,7 @@ void stop_on(int signal) {
 int main(int count, char** arguments) {
   // Our own unixODBC would not look where the system's packages register their drivers.
   if (access("/etc/odbcinst.ini", R_OK) == 0) setenv("ODBCSYSINI", "/etc", 0);
+  millrace::let_memory_choose_allocator();
   const millrace::JobSettings settings{millrace::Resources::of_this_machine()};
   cancellation = settings.resources.cancellation.get();
   stop_on(SIGINT);
