@@ -13,8 +13,10 @@ else()
 endif()
 
 # Libraries are found in the prefix, or else where they were when this was built.
-set_target_properties(millrace PROPERTIES INSTALL_RPATH $ORIGIN/../lib INSTALL_RPATH_USE_LINK_PATH ON)
-set_target_properties(millrace_python PROPERTIES INSTALL_RPATH $ORIGIN/../../.. INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(millrace PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+set_target_properties(millrace_python PROPERTIES INSTALL_RPATH $ORIGIN/../../..)
+# Otherwise CMake pads the build's search path with empty entries, which stand for the current folder.
+set_target_properties(millrace millrace_python PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS millrace DESTINATION ${programs})
 install(TARGETS millrace_python DESTINATION ${modules}/millrace)
 

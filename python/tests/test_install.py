@@ -29,6 +29,11 @@ def test_the_module_is_imported_from_the_prefix(prefix, python, orders):
     assert (modules / "millrace/py.typed").is_file()
 
 
+def test_the_program_loads_no_library_from_the_current_folder(tmp_path):
+    (tmp_path / "libstdc++.so.6").write_text("not a library")
+    subprocess.run(["millrace", "--version"], cwd=tmp_path, check=True, capture_output=True)
+
+
 def test_the_service_keeps_its_token_out_of_the_journal(prefix, example, tmp_path):
     line = re.search(r"^ExecStart=(.*)", (prefix / "share/millrace/millrace.service").read_text(), re.MULTILINE)[1]
     os.mkfifo(tmp_path / "address")
