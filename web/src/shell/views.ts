@@ -1,6 +1,10 @@
 import type { ComponentType } from 'react';
 import type { JsonObject } from '../api/json';
 import type { ResourceKind } from '../api/types';
+import { Monitor } from '../monitor/Monitor';
+import { PipelineEditor } from '../pipelines/PipelineEditor';
+import { NewConnection, NewDataset, NewTrigger } from '../resources/newDialogs';
+import { ResourceEditor } from '../resources/ResourceEditor';
 import type { OpenDocument } from './documents';
 
 export interface KindViews {
@@ -14,6 +18,7 @@ export interface KindViews {
 
 export const kindViews: Record<ResourceKind, KindViews> = {
   pipeline: {
+    Editor: PipelineEditor,
     blank: { activities: [], annotations: [] },
   },
   dataflow: {
@@ -22,9 +27,9 @@ export const kindViews: Record<ResourceKind, KindViews> = {
       typeProperties: { sources: [], sinks: [], transformations: [], scriptLines: [] },
     },
   },
-  dataset: {},
-  linkedService: {},
-  trigger: {},
+  dataset: { Editor: ResourceEditor, NewDialog: NewDataset },
+  linkedService: { Editor: ResourceEditor, NewDialog: NewConnection },
+  trigger: { Editor: ResourceEditor, NewDialog: NewTrigger },
   factory: {},
 };
 
@@ -32,5 +37,5 @@ export const kindViews: Record<ResourceKind, KindViews> = {
 export const pages: Record<string, ComponentType | undefined> = {
   // '': StartPage,
 
-  // monitor: Monitor,
+  monitor: Monitor,
 };
