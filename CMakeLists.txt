@@ -56,8 +56,9 @@ add_library(millrace_engine OBJECT ${engine_sources})
 add_library(millrace_control OBJECT ${control_sources})
 # These folders move no rows, and compile in two thirds of the time.
 target_compile_options(millrace_control PRIVATE $<$<CONFIG:Release>:-O1>)
+add_subdirectory(web)
 # The engine comes first, so that the linker keeps its copy of each inline function.
-set(millrace_library millrace_engine millrace_control)
+set(millrace_library millrace_engine millrace_control millrace_page)
 set(common_headers
   <algorithm> <array> <atomic> <chrono> <filesystem> <functional> <map> <memory> <mutex> <optional> <set> <span>
   <string> <unordered_map> <variant> <vector>

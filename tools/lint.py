@@ -7,12 +7,13 @@ from pathlib import Path
 
 from tools import clang_tidy
 
-SOURCE_FOLDERS = ["src", "tests", "bench", "tools", "python", "packages"]
+SOURCE_FOLDERS = ["src", "tests", "bench", "tools", "python", "packages", "web"]
+PAGE_TOOLS = "web/node_modules/.bin"
 
 
 def files_under(paths: list[Path], *suffixes: str) -> list[Path]:
     found = {file for path in paths for file in (path.rglob("*") if path.is_dir() else [path])}
-    return sorted(file for file in found if file.suffix in suffixes)
+    return sorted(file for file in found if file.suffix in suffixes and "node_modules" not in file.parts)
 
 
 def passes(command: list[str], files: list[Path]) -> bool:
@@ -41,15 +42,21 @@ def main() -> int:
     typed_python = [file for file in python if "tests" not in file.parts]
     # The benchmarks' peers include libraries that only their own environment has.
     compiled = [file for file in cpp if file.suffix == ".cpp" and not file.is_relative_to("bench")]
+    page = [file for file in files_under(paths, ".ts", ".tsx", ".css") if file.is_relative_to("web")]
+    typescript = [file for file in page if file.suffix != ".css"]
     results = {
         "clang-format": passes(["clang-format", "--dry-run", "--Werror"], cpp),
         "ruff format": passes(["ruff", "format", "--check", "--quiet"], python),
         "ruff check": passes(["ruff", "check", "--quiet"], python),
         "mypy": passes([sys.executable, "-m", "mypy", "--no-error-summary"], typed_python),
+        "prettier": passes([f"{PAGE_TOOLS}/prettier", "--check", "--log-level=warn"], page),
+        "eslint": passes([f"{PAGE_TOOLS}/eslint", "--max-warnings=0"], typescript),
+        "tsc": passes([f"{PAGE_TOOLS}/tsc", "--project"], [Path("web")] if typescript else []),
         "clang-tidy": clang_tidy.passes(compiled),
     }
     failed = [tool for tool, passed in results.items() if not passed]
-    print(f"lint: {', '.join(failed)} found faults" if failed else f"lint: {len(cpp) + len(python)} files are clean")
+    count = len(cpp) + len(python) + len(page)
+    print(f"lint: {', '.join(failed)} found faults" if failed else f"lint: {count} files are clean")
     return 1 if failed else 0
 
 

@@ -74,14 +74,18 @@ void check_reference(Findings& findings, ResourceKind kind, const Json& referenc
   }
 }
 
-void check_if_reference(Findings& findings, const Json& object, std::string_view key, const std::string& pointer) {
-  if (property(object, "referenceName").is_null()) return;
+std::optional<ResourceKind> referenced_kind(const Json& object, std::string_view key) {
+  if (property(object, "referenceName").is_null()) return std::nullopt;
   const std::string type = text_property(object, "type");
   const auto* form = std::ranges::find_if(reference_forms, [&](const ReferenceForm& each) {
     return type.empty() ? std::ranges::count(split_text(each.keys, ' '), key) > 0
                         : equal_ignoring_case(type, each.type);
   });
-  if (form != reference_forms.end()) check_reference(findings, form->kind, object, pointer);
+  return form == reference_forms.end() ? std::nullopt : std::optional(form->kind);
+}
+
+void check_if_reference(Findings& findings, const Json& object, std::string_view key, const std::string& pointer) {
+  if (const auto kind = referenced_kind(object, key)) check_reference(findings, *kind, object, pointer);
 }
 
 bool is_known_service(const Resource& service) {

@@ -277,7 +277,7 @@ class CommandLine {
   }
 
   void add_serve() {
-    CLI::App& command = add_command("serve", "Serve Data Factory's REST API, and fire triggers",
+    CLI::App& command = add_command("serve", "Serve the designer and Data Factory's REST API, and fire triggers",
                                     "  millrace serve my-factory --triggers");
     add_pipeline_options(command);
     command.add_option("--port", factory_.port, "By default 8642; 0 takes any that is free")

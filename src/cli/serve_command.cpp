@@ -25,7 +25,9 @@ void start_triggers(const Factory& factory, TriggerService& triggers, Console& c
 }  // namespace
 
 void serve_command(const FactoryRequest& request, const JobSettings& settings, Console& console) {
-  const WorkspaceSource workspaces = [&] { return open_workspace(request.workspace); };
+  WorkspaceOptions options = request.workspace;
+  options.may_be_empty = true;
+  const WorkspaceSource workspaces = [&] { return open_workspace(options); };
   const std::shared_ptr<const Workspace> workspace = workspaces();
   History history(workspace->connections.data());
   Runner runner(history, runner_settings(request, settings, console));

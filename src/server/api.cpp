@@ -1,5 +1,7 @@
 #include "server/api.h"
 
+#include <arrow/util/uri.h>
+
 #include <algorithm>
 
 #include "base/caught.h"
@@ -7,22 +9,13 @@
 #include "factory/json_access.h"
 #include "pipeline_expressions/value.h"
 #include "server/access.h"
+#include "server/page.h"
 
 namespace millrace {
 namespace {
 
 constexpr std::string_view factory_prefix =
     "subscriptions/*/resourceGroups/*/providers/Microsoft.DataFactory/factories/*";
-
-constexpr std::string_view front_page = R"(<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<title>millrace</title>
-<h1>millrace</h1>
-<p>This server answers the REST calls of Data Factory and Synapse for one factory.
-Send the token in its address as <code>Authorization: Bearer TOKEN</code>.</p>
-</html>
-)";
 
 std::vector<std::string> segments_of(std::string_view path) {
   std::vector<std::string> segments = split_text(path, '/');
@@ -57,6 +50,19 @@ bool bears(const ServedRequest& request, const std::string& token) {
   return ascii_lower(header).starts_with(scheme) && is_token(header.substr(scheme.size()), token);
 }
 
+JobSettings settings_for_a_call(const JobSettings& served) {
+  JobSettings settings{.resources = served.resources, .skip_bad_files = served.skip_bad_files, .now = served.now};
+  settings.resources.cancellation = std::make_shared<Cancellation>();
+  return settings;
+}
+
+ServedReply refusal(const Diagnostic& failure) {
+  std::string text = failure.to_text();
+  text.pop_back();
+  return ServedReply::of({{"error", {{"code", failure.code}, {"message", text}, {"diagnostic", failure.to_json()}}}},
+                         status_for(failure.code));
+}
+
 }  // namespace
 
 RestApi::RestApi(Runner& runner, TriggerService& triggers, WorkspaceSource open_workspace, std::string host)
@@ -65,37 +71,56 @@ RestApi::RestApi(Runner& runner, TriggerService& triggers, WorkspaceSource open_
       open_workspace_(std::move(open_workspace)),
       host_(std::move(host)),
       token_(random_token()),
-      routes_(run_routes()) {
+      routes_(run_routes()),
+      transfers_([this] { return open_workspace_()->connections.data(); }) {
   std::ranges::move(definition_routes(), std::back_inserter(routes_));
+  std::ranges::move(designer_routes(), std::back_inserter(routes_));
 }
 
 ServedReply RestApi::answer(const ServedRequest& request) const {
   if (is_foreign(request, host_))
     return ServedReply::error(403, "forbidden", "the Origin or the Host is not this server's");
-  if ((request.method == "GET" || request.method == "HEAD") && (request.path == "/" || request.path == "/index.html")) {
-    return {.body = std::string(front_page), .content_type = "text/html; charset=utf-8"};
+  if (request.method == "GET" || request.method == "HEAD") {
+    if (auto file = page_file(request.path)) return std::move(*file);
+    if (auto file = download(request.path)) return std::move(*file);
   }
   if (!bears(request, token_)) {
     return ServedReply::error(401, "unauthorized",
                               "send the token that `serve` printed as `Authorization: Bearer TOKEN`");
   }
-  const std::shared_ptr<const Workspace> workspace = open_workspace_();
+  std::shared_ptr<const Workspace> workspace;
   try {
-    const Json body = request.body.empty() ? Json() : pipeline_expressions::parse_json(request.body);
-    return dispatch(request, {.runner = runner_,
-                              .triggers = triggers_,
-                              .workspace = workspace,
-                              .query = request.query,
-                              .body = body.is_null() ? Json::object() : body});
+    workspace = open_workspace_();
+    return dispatch({.runner = runner_,
+                     .triggers = triggers_,
+                     .workspace = workspace,
+                     .query = request.query,
+                     .request = request,
+                     .settings = settings_for_a_call(runner_.settings().job),
+                     .transfers = transfers_});
   } catch (const std::exception&) {
-    const Diagnostic failure = workspace->connections.secrets().redact(caught_diagnostic());
-    std::string text = failure.to_text();
-    text.pop_back();
-    return ServedReply::error(status_for(failure.code), failure.code, text);
+    if (workspace) return refusal(workspace->connections.secrets().redact(caught_diagnostic()));
+    // With no workspace, nothing knows the secrets that an excerpt may hold.
+    Diagnostic failure = caught_diagnostic();
+    failure.excerpt.clear();
+    ServedReply reply = refusal(failure);
+    reply.status = 500;
+    return reply;
   }
 }
 
-ServedReply RestApi::dispatch(const ServedRequest& request, ApiCall call) const {
+/// A link cannot carry the token, so the file's id stands for it.
+std::optional<ServedReply> RestApi::download(const std::string& path) const {
+  const auto names = match(segments_of(path), "designer/downloads/*");
+  const auto file = names ? transfers_.find(names->front()) : std::nullopt;
+  if (!file) return std::nullopt;
+  const std::string disposition = "attachment; filename*=UTF-8''" + arrow::util::UriEscape(file->filename().string());
+  return ServedReply{
+      .content_type = "application/octet-stream", .headers = {{"Content-Disposition", disposition}}, .file = *file};
+}
+
+ServedReply RestApi::dispatch(ApiCall call) const {
+  const ServedRequest& request = call.request;
   const std::vector<std::string> all_segments = segments_of(request.path);
   std::span<const std::string> segments = all_segments;
   const auto start = segments.first(std::min(segments.size(), segments_of(factory_prefix).size()));
@@ -109,6 +134,8 @@ ServedReply RestApi::dispatch(const ServedRequest& request, ApiCall call) const 
     is_known_path = is_known_path || names;
     if (!names || route.method != request.method) continue;
     call.names = std::move(*names);
+    if (route.takes_json && !request.body.empty()) call.body = pipeline_expressions::parse_json(request.body);
+    if (call.body.is_null()) call.body = Json::object();
     return route.answer(call);
   }
   return is_known_path ? ServedReply::error(405, "bad-method", "this path does not take that method")

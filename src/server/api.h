@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -7,7 +8,7 @@
 
 namespace millrace {
 
-/// Data Factory's and Synapse's REST API over one factory, for those who have its token.
+/// Data Factory's and Synapse's REST API over one factory, and the designer, for those who have its token.
 class RestApi {
  public:
   /// `host` is where the server listens.
@@ -17,7 +18,8 @@ class RestApi {
   ServedReply answer(const ServedRequest& request) const;
 
  private:
-  ServedReply dispatch(const ServedRequest& request, ApiCall call) const;
+  ServedReply dispatch(ApiCall call) const;
+  std::optional<ServedReply> download(const std::string& path) const;
 
   Runner& runner_;
   TriggerService& triggers_;
@@ -25,6 +27,7 @@ class RestApi {
   std::string host_;
   std::string token_;
   std::vector<ApiRoute> routes_;
+  mutable designer::Transfers transfers_;
 };
 
 }  // namespace millrace

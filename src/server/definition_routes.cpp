@@ -1,16 +1,13 @@
-#include <arrow/io/interfaces.h>
-
 #include <algorithm>
 #include <array>
 
-#include "base/text.h"
+#include "designer/definition_files.h"
 #include "factory/arm_template.h"
 #include "factory/credentials.h"
 #include "factory/implied_services.h"
 #include "factory/json_access.h"
 #include "pipeline_expressions/value.h"
 #include "server/routes.h"
-#include "stores/system_error.h"
 
 namespace millrace {
 namespace {
@@ -53,17 +50,6 @@ void refuse_if_started(const ApiCall& call, const Collection& collection) {
   }
 }
 
-/// The name becomes that of a file.
-void check_name(const std::string& name) {
-  constexpr std::size_t longest_name = 240;
-  if (name.size() <= longest_name && !name.starts_with('.') && printable(name) == name &&
-      name.find_first_of("+?/<>*%&:\\") == std::string::npos) {
-    return;
-  }
-  throw Error("bad-request", "`{}` cannot be the name of a definition", abbreviated(name))
-      .hint("leave out + ? / < > * % & : \\ and a leading dot");
-}
-
 ServedReply list(const ApiCall& call, const Collection& collection) {
   Json resources = Json::array();
   for (const Resource* resource : call.workspace->factory.readable(collection.kind)) {
@@ -87,7 +73,7 @@ const Resource* own_file_of(const ApiCall& call, const Collection& collection) {
 ServedReply put(const ApiCall& call, const Collection& collection) {
   const Factory& factory = call.workspace->factory;
   Resource resource{.name = call.names.front(), .properties = property(call.body, "properties")};
-  check_name(resource.name);
+  designer::check_definition_name(resource.name);
   refuse_if_started(call, collection);
   if (!resource.properties.is_object()) throw Error("bad-request", "the body has no `properties` object");
   if (const Resource* existing = own_file_of(call, collection)) {
@@ -104,11 +90,8 @@ ServedReply put(const ApiCall& call, const Collection& collection) {
       throw Error("conflict", "the file defines another name").in_file(resource.file);
   }
   const Json definition{{"name", resource.name}, {"properties", resource.properties}};
-  Staging staging;
-  // A failed write is kept, and fails the commit.
-  std::ignore =
-      staging.create(resource.file)->Write(definition.dump(4, ' ', false, Json::error_handler_t::replace) + "\n");
-  staging.commit(Durability::durable);
+  const std::string text = definition.dump(4, ' ', false, Json::error_handler_t::replace) + "\n";
+  designer::write_definition_files({designer::DefinitionFile{resource.file, text}});
   return ServedReply::of(shown(call, collection, resource));
 }
 
@@ -116,9 +99,7 @@ ServedReply remove(const ApiCall& call, const Collection& collection) {
   refuse_if_started(call, collection);
   const Resource* resource = own_file_of(call, collection);
   if (resource == nullptr) return {.status = 204};
-  std::error_code cause;
-  std::filesystem::remove(resource->file, cause);
-  if (cause) throw file_error("remove the file", resource->file, cause);
+  designer::remove_definition_file(resource->file);
   return {};
 }
 

@@ -19,6 +19,7 @@ ServedReply reply_to(const httplib::Request& received, const HttpServer::Handler
     ServedRequest request{.method = received.method, .path = received.path, .body = received.body};
     for (const auto& [name, value] : received.params) request.query[name] = value;
     for (const auto& [name, value] : received.headers) request.headers[name] = value;
+    request.is_abandoned = received.is_connection_closed;
     return handler(request);
   } catch (const std::exception&) {
     const Diagnostic failure = caught_diagnostic();
@@ -45,18 +46,18 @@ HttpServer::HttpServer(const std::string& host, int port, const Handler& handler
   const httplib::Server::Handler serve = [handler](const httplib::Request& request, httplib::Response& response) {
     ServedReply reply = reply_to(request, handler);
     response.status = reply.status;
+    reply.headers.try_emplace("Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'");
     for (const auto& [name, value] : reply.headers) response.set_header(name, value);
     if (reply.status == 401) response.set_header("WWW-Authenticate", "Bearer");
     if (!reply.body.empty()) response.set_content(std::move(reply.body), reply.content_type);
+    if (!reply.file.empty()) response.set_file_content(reply.file, reply.content_type);
   };
   const std::string any_path = ".*";
   server.Get(any_path, serve).Post(any_path, serve).Put(any_path, serve).Delete(any_path, serve);
   server.Patch(any_path, serve).Options(any_path, serve);
   server.set_payload_max_length(largest_body_bytes).set_tcp_nodelay(true).set_keep_alive_timeout(1);
-  server.set_default_headers({{"Cache-Control", "no-store"},
-                              {"Content-Security-Policy", "default-src 'self'; frame-ancestors 'none'"},
-                              {"Referrer-Policy", "no-referrer"},
-                              {"X-Content-Type-Options", "nosniff"}});
+  server.set_default_headers(
+      {{"Cache-Control", "no-store"}, {"Referrer-Policy", "no-referrer"}, {"X-Content-Type-Options", "nosniff"}});
   // The library's own choice lets a second server share the port unnoticed.
   server.set_socket_options([](socket_t socket) {
     const int on = 1;

@@ -17,6 +17,8 @@ struct ServedRequest {
   Json query = Json::object();
   Json headers = Json::object();
   std::string body;
+  /// Whether the client has hung up. Any thread may ask, until the request is answered.
+  std::function<bool()> is_abandoned = [] { return false; };
 };
 
 struct ServedReply {
@@ -24,6 +26,8 @@ struct ServedReply {
   std::string body;
   std::string content_type = "application/json";
   std::map<std::string, std::string> headers;
+  /// In place of `body`, a file that is sent without being held in memory.
+  std::string file;
 
   static ServedReply of(const Json& value, int status = 200);
   /// In the shape of Azure's errors.

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "designer/transfers.h"
 #include "pipelines/triggers/trigger_service.h"
 #include "server/http_server.h"
 
@@ -20,6 +21,10 @@ struct ApiCall {
   std::vector<std::string> names;
   Json query;
   Json body;
+  const ServedRequest& request;
+  /// Those of `serve`, but silent and with a cancellation of their own.
+  JobSettings settings;
+  designer::Transfers& transfers;
 };
 
 struct ApiRoute {
@@ -27,11 +32,21 @@ struct ApiRoute {
   /// Such as `pipelines/*/createRun`. Case is ignored.
   std::string path;
   std::function<ServedReply(const ApiCall&)> answer;
+  bool takes_json = true;
 };
 
 /// Pipeline runs, activity runs, trigger runs and events.
 std::vector<ApiRoute> run_routes();
 /// Pipelines, triggers, data flows, datasets and linked services.
 std::vector<ApiRoute> definition_routes();
+
+/// POST /designer/PATH. The workspace has the body's `drafts` laid over it, and the call's work is cancelled when the
+/// page stops waiting.
+ApiRoute designer_route(const std::string& path, std::function<Json(const ApiCall&)> answer);
+/// All that the page asks: documents and uploads, and the lists below.
+std::vector<ApiRoute> designer_routes();
+std::vector<ApiRoute> flow_routes();
+std::vector<ApiRoute> mapping_routes();
+std::vector<ApiRoute> pipeline_routes();
 
 }  // namespace millrace
