@@ -13,8 +13,8 @@ add_custom_command(
   OUTPUT ${page_object}
   COMMAND bash install_packages.sh ${package_cache}
   COMMAND ${NODE_PROGRAM} node_modules/vite/bin/vite.js build --logLevel warn --outDir ${page_folder}
-  COMMAND ${CMAKE_CXX_COMPILER} -c page.s -Wa,-I${page_folder} -o ${page_object}
-  DEPENDS ${page_sources} designer.html package-lock.json page.s vite.config.ts
+  COMMAND ${CMAKE_COMMAND} -E chdir ${page_folder} ${CMAKE_CXX_COMPILER} -c ${CMAKE_CURRENT_SOURCE_DIR}/page.s -o ${page_object}
+  DEPENDS ${page_sources} index.html package-lock.json page.s vite.config.ts
   WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
   COMMENT "Bundling the designer's page"
   VERBATIM)

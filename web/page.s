@@ -8,7 +8,7 @@
 .endm
 
 .section .rodata
-embed millrace_page_html, "designer.html"
+embed millrace_page_html, "index.html"
 embed millrace_page_script, "designer.js"
 embed millrace_page_style, "designer.css"
 embed millrace_page_icon, "icon.svg"

@@ -14,7 +14,6 @@ export default defineConfig({
     chunkSizeWarningLimit: 4096,
     // page.s names each file.
     rolldownOptions: {
-      input: 'designer.html',
       checks: { moduleLevelDirective: false, pluginTimings: false },
       output: {
         codeSplitting: false,
