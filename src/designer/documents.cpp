@@ -7,6 +7,7 @@
 #include "designer/definition_files.h"
 #include "designer/json_patch.h"
 #include "designer/masked_secrets.h"
+#include "designer/store_browser.h"
 #include "factory/arm_template.h"
 #include "factory/implied_services.h"
 #include "factory/json_access.h"
@@ -171,6 +172,8 @@ std::shared_ptr<const Workspace> with_page_drafts(std::shared_ptr<const Workspac
   if (drafts.empty()) return saved;
   std::vector<Draft> laid;
   for (const Json& sent : drafts) laid.push_back(draft_of(saved->factory, sent));
+  std::erase_if(laid,
+                [&](const Draft& draft) { return is_bound_as_defined(saved->connections, draft.kind, draft.name); });
   return with_drafts(*saved, laid);
 }
 

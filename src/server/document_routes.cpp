@@ -6,6 +6,7 @@
 #include "designer/definition_files.h"
 #include "designer/document_names.h"
 #include "designer/documents.h"
+#include "designer/store_browser.h"
 #include "factory/json_access.h"
 #include "server/routes.h"
 
@@ -35,11 +36,16 @@ void refuse_started_trigger(const ApiCall& call) {
 }
 
 Json open_document(const ApiCall& call) {
-  return designer::open_document(call.workspace->factory, kind_of(call), name_of(call));
+  Json document = designer::open_document(call.workspace->factory, kind_of(call), name_of(call));
+  if (designer::is_bound_as_defined(call.workspace->connections, kind_of(call), name_of(call))) {
+    document["isReadOnly"] = true;
+  }
+  return document;
 }
 
 Json save_document(const ApiCall& call) {
   refuse_started_trigger(call);
+  designer::refuse_rebinding(call.workspace->connections, kind_of(call), name_of(call));
   return designer::save_document(call.workspace->factory, kind_of(call), name_of(call),
                                  text_property(call.body, "version"), text_property(call.body, "text"));
 }
@@ -71,10 +77,19 @@ Json users_of_document(const ApiCall& call) {
   return designer::users_of_document(call.workspace->factory, kind_of(call), name_of(call));
 }
 
+std::vector<std::string> keys_in(const std::string& json_pointer) {
+  std::vector<std::string> keys;
+  for (Json::json_pointer rest(json_pointer); !rest.empty(); rest.pop_back()) keys.insert(keys.begin(), rest.back());
+  return keys;
+}
+
 Json check_document(const ApiCall& call) {
   Json diagnostics = Json::array();
-  for (const Diagnostic& diagnostic : check_definition(call.workspace, kind_of(call), name_of(call)).diagnostics) {
+  const ResourceCheck result = check_definition(call.workspace, kind_of(call), name_of(call));
+  for (const Diagnostic& diagnostic : result.diagnostics) {
     diagnostics.push_back(call.workspace->connections.secrets().redact(diagnostic).to_json());
+    const auto place = result.pointers.find({diagnostic.line, diagnostic.column});
+    diagnostics.back()["path"] = keys_in(place == result.pointers.end() ? "" : place->second);
   }
   return {{"diagnostics", diagnostics}};
 }
@@ -128,7 +143,7 @@ std::vector<ApiRoute> designer_routes() {
 
   // std::ranges::move(mapping_routes(), std::back_inserter(routes));
 
-  // std::ranges::move(pipeline_routes(), std::back_inserter(routes));
+  std::ranges::move(pipeline_routes(), std::back_inserter(routes));
   return routes;
 }
 

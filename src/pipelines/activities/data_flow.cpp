@@ -1,8 +1,10 @@
 #include <fmt/ranges.h>
 
+#include "factory/flow_definition.h"
 #include "factory/json_access.h"
 #include "pipelines/activities/activities.h"
 #include "pipelines/activities/setting_values.h"
+#include "script/parser.h"
 
 namespace millrace {
 namespace {
@@ -44,6 +46,20 @@ FlowCall call_of(ActivityRun& run) {
   return call;
 }
 
+/// In the order of the script, and then those that it does not name, such as a flowlet's.
+Json steps_json(const FlowDefinition& flow, std::map<std::string, StepFigures> steps) {
+  Json listed = Json::array();
+  const auto list = [&](const std::string& name, const StepFigures& figures) {
+    listed.push_back({{"name", name}, {"rows", figures.rows}, {"seconds", figures.seconds}});
+  };
+  const script::Script parsed = script::parse_script(flow.script);
+  for (const script::Statement& statement : parsed.statements) {
+    if (const auto step = steps.extract(statement.name.text)) list(step.key(), step.mapped());
+  }
+  for (const auto& [name, figures] : steps) list(name, figures);
+  return listed;
+}
+
 Json execute_data_flow(ActivityRun& run) {
   const FlowCall call = call_of(run);
   const bool is_first_row_only = flag_property(run.setting("cacheSinks"), "firstRowOnly", false);
@@ -64,7 +80,8 @@ Json execute_data_flow(ActivityRun& run) {
     // Pipelines test for a sink that wrote nothing with `contains`.
     if (rows > 0) metrics[name] = {{"rowsWritten", rows}, {"sinkProcessingTime", milliseconds}, {"sources", sources}};
   }
-  Json status{{"metrics", metrics}};
+  Json status{{"metrics", metrics},
+              {"steps", steps_json(load_flow(run.factory().factory, call.flow), report.counts.steps)}};
   for (auto& [name, rows] : report.outputs.get_ref<Json::object_t&>()) {
     if (is_first_row_only && rows.size() > 1) rows.erase(rows.begin() + 1, rows.end());
     status["output"][name] = {{"count", rows.size()}, {"value", std::exchange(rows, {})}};

@@ -13,8 +13,6 @@ interface Month {
   day: string;
   today: string;
   isStarted: boolean;
-  /** How many windows would run at once if it were started. */
-  windowsDue: number;
   days: Record<string, Record<string, number>>;
   occasions: Occasion[];
 }
@@ -24,14 +22,14 @@ export function TriggerView({ name, names }: { name: string; names: readonly str
   const t = useText();
   const [day, setDay] = useState<string>();
   const [windowsDue, setWindowsDue] = useState(0);
-  const ask = (signal?: AbortSignal) => callOnSaved<Month>('monitor/calendar', { name, day }, signal);
+  const ask = (signal: AbortSignal) => callOnSaved<Month>('monitor/calendar', { name, day }, signal);
   const { data, error, reload } = useRequest(`${name} ${day}`, ask, { every: 1500 });
   const act = (path: string) =>
     rest('POST', `/triggers/${encodeURIComponent(name)}/${path}`).then(reload, notifyFailure);
 
   const start = async () => {
     if (!(await saveBeforeRun())) return;
-    const { windowsDue: due } = await ask();
+    const { windowsDue: due } = await callOnSaved<{ windowsDue: number }>('monitor/windowsDue', { name });
     if (due > 0) setWindowsDue(due);
     else await act('start');
   };

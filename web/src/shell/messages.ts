@@ -51,7 +51,7 @@ export const useText = defineMessages({
     unsaved: 'Unsaved',
     discard: 'Discard my changes',
     readOnly: 'Read-only',
-    readOnlyHelp: 'A template can be opened, previewed and run, but not edited.',
+    readOnlyHelp: 'A template, or a connection that is bound as it is defined, cannot be edited here.',
     draftNotKept: 'The browser has no room for the changes to {name}. Save them before you leave the page.',
 
     name: 'Name',
@@ -146,7 +146,7 @@ export const useText = defineMessages({
     unsaved: '未保存',
     discard: '変更を破棄',
     readOnly: '読み取り専用',
-    readOnlyHelp: 'テンプレートは表示、プレビュー、実行ができますが、編集はできません。',
+    readOnlyHelp: 'テンプレートと、定義どおりにバインドされた接続は、ここでは編集できません。',
     draftNotKept: 'ブラウザーの容量が足りず、{name} の変更を保持できません。ページを離れる前に保存してください。',
 
     name: '名前',
