@@ -11,11 +11,16 @@ const Usage* Usage::part(int position) const {
 }
 
 void Usage::add(std::span<const int> path, const Usage& below) {
+  // A whole keeps no parts: `part` gives it for each of its own, so they would multiply at every step.
+  if (whole) return;
   if (!path.empty()) {
     parts[path.front()].add(path.subspan(1), below);
     return;
   }
-  whole = whole || below.whole;
+  if (below.whole) {
+    *this = everything();
+    return;
+  }
   for (const auto& [position, usage] : below.parts) parts[position].add({}, usage);
 }
 
