@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +23,7 @@ class FlowSession {
   /// Fails if the script does not parse. `workspace` outlives this.
   FlowSession(const Workspace& workspace, const Json& request, Resources resources);
 
+  const FlowDefinition& definition() const { return definition_; }
   const script::Script& script() const { return script_; }
   /// Parameters, libraries and caches, to bind expressions with.
   const FlowContext& context() const { return environment_.context; }
@@ -39,23 +39,24 @@ class FlowSession {
 
   /// At most so many of a stream's first rows, with all its columns, hidden ones too. There may be no batch.
   HeldRows rows(const Stream& stream, std::int64_t most_rows);
-  /// How many rows each stream has. A stream is left out if it passes a million, and so may the others be.
+  /// How many rows each stream has. Fails with `too-large-to-preview` if one passes a million.
   std::map<std::string, std::int64_t> count(const std::vector<std::string>& streams);
 
   /// Null unless this is a source of the flow that has been bound.
   const SourceSample* sample_of(const std::string& step) const;
   /// Whether a source of the flow or of a flowlet, among those bound so far, has more rows than were read.
   bool rests_on_sample() const { return rests_on_sample_; }
+  /// Whether one of them could not be read.
+  bool lacks_data() const { return lacks_data_; }
 
  private:
-  Rehearsal rehearse();
   HeldRows source_rows(Binding& source);
   void run(const Plan& plan, const BatchHandler& handle) const;
 
   Resources resources_;
   FlowDefinition definition_;
   script::Script script_;
-  /// A source is bound without its options, so that one which cannot be evaluated still leaves it its columns.
+  /// A source is bound without its computed options, so that one which has no value still leaves it its columns.
   std::map<std::string, script::Statement> written_sources_;
   GivenParameters given_;
   Rehearsal rehearsal_;
@@ -64,6 +65,7 @@ class FlowSession {
   FlowBinder binder_;
   std::map<std::string, std::shared_ptr<const SourceSample>> samples_;
   bool rests_on_sample_ = false;
+  bool lacks_data_ = false;
 };
 
 }  // namespace millrace::designer

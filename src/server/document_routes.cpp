@@ -139,7 +139,7 @@ std::vector<ApiRoute> designer_routes() {
       {.method = "POST", .path = "designer/uploads", .answer = receive_part, .takes_json = false},
       designer_route("uploads/discard", discard_upload),
   };
-  // std::ranges::move(flow_routes(), std::back_inserter(routes));
+  std::ranges::move(flow_routes(), std::back_inserter(routes));
 
   // std::ranges::move(mapping_routes(), std::back_inserter(routes));
 

@@ -1,6 +1,7 @@
 import type { ComponentType } from 'react';
 import type { JsonObject } from '../api/json';
 import type { ResourceKind } from '../api/types';
+import { FlowEditor } from '../flows/FlowEditor';
 import { Monitor } from '../monitor/Monitor';
 import { PipelineEditor } from '../pipelines/PipelineEditor';
 import { NewConnection, NewDataset, NewTrigger } from '../resources/newDialogs';
@@ -22,6 +23,7 @@ export const kindViews: Record<ResourceKind, KindViews> = {
     blank: { activities: [], annotations: [] },
   },
   dataflow: {
+    Editor: FlowEditor,
     blank: {
       type: 'MappingDataFlow',
       typeProperties: { sources: [], sinks: [], transformations: [], scriptLines: [] },
