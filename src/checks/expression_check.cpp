@@ -47,8 +47,11 @@ class NoContext : public pipeline_expressions::Context {
 /// One string.
 class ExpressionCheck {
  public:
-  ExpressionCheck(Findings& findings, const std::string& pointer, const ActivityView& view)
-      : findings_(findings), pointer_(pointer), view_(view), kind_(findings.result().kind) {}
+  ExpressionCheck(Findings& findings, const ActivityView& view)
+      : findings_(findings), view_(view), kind_(findings.result().kind) {}
+
+  /// Their places are in the string.
+  const std::vector<Diagnostic>& diagnostics() const { return diagnostics_; }
 
   unsigned check(const std::string& text) {
     try {
@@ -64,7 +67,7 @@ class ExpressionCheck {
   }
 
  private:
-  void add(const Diagnostic& diagnostic) { findings_.add_in_text(diagnostic, pointer_); }
+  void add(const Diagnostic& diagnostic) { diagnostics_.push_back(diagnostic); }
 
   /// But for those that a condition may pass over.
   static void evaluate_constants(const Node& node) {
@@ -190,10 +193,7 @@ class ExpressionCheck {
   }
 
   void check_system_variable(const Node& key) {
-    static const std::vector<std::string> known = split_text(
-        "parameters globalParameters DataFactory Pipeline RunId GroupId TriggerType TriggerName TriggerId TriggerTime "
-        "TriggeredByPipelineName TriggeredByPipelineRunId",
-        ' ');
+    const std::vector<std::string>& known = system_variable_names();
     const std::string name = literal_text(key);
     if (name.empty() || std::ranges::count(known, ascii_lower(name), ascii_lower) > 0) return;
     const bool is_of_fabric =
@@ -205,9 +205,9 @@ class ExpressionCheck {
   }
 
   Findings& findings_;
-  const std::string& pointer_;
   const ActivityView& view_;
   ResourceKind kind_;
+  std::vector<Diagnostic> diagnostics_;
 };
 
 unsigned check_member(Findings& findings, const Json& part, std::string_view key, const std::string& pointer,
@@ -215,7 +215,10 @@ unsigned check_member(Findings& findings, const Json& part, std::string_view key
   if (part.is_string()) {
     const auto& text = part.get_ref<const std::string&>();
     if (text.find('@') == std::string::npos || text == "@") return ValueKinds::any;
-    return ExpressionCheck(findings, pointer, view).check(text);
+    ExpressionCheck check(findings, view);
+    const unsigned kinds = check.check(text);
+    for (const Diagnostic& diagnostic : check.diagnostics()) findings.add_in_text(diagnostic, pointer);
+    return kinds;
   }
   if (!part.is_structured()) return ValueKinds::of_value(part);
   if (part.contains("value") && equal_ignoring_case(text_property(part, "type"), "Expression"))
@@ -231,6 +234,20 @@ unsigned check_member(Findings& findings, const Json& part, std::string_view key
 
 unsigned check_expressions(Findings& findings, const Json& part, const std::string& pointer, const ActivityView& view) {
   return check_member(findings, part, pointer.substr(pointer.rfind('/') + 1), pointer, view);
+}
+
+std::vector<Diagnostic> expression_problems(Findings& findings, const std::string& text, const ActivityView& view) {
+  ExpressionCheck check(findings, view);
+  check.check(text);
+  return check.diagnostics();
+}
+
+const std::vector<std::string>& system_variable_names() {
+  static const std::vector<std::string> names = split_text(
+      "parameters globalParameters DataFactory Pipeline RunId GroupId TriggerType TriggerName TriggerId TriggerTime "
+      "TriggeredByPipelineName TriggeredByPipelineRunId",
+      ' ');
+  return names;
 }
 
 }  // namespace millrace

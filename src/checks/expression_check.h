@@ -21,4 +21,10 @@ struct ActivityView {
 unsigned check_expressions(Findings& findings, const Json& part, const std::string& pointer,
                            const ActivityView& view = {});
 
+/// The same for one string that need not be in the definition yet. The places are in `text`.
+std::vector<Diagnostic> expression_problems(Findings& findings, const std::string& text, const ActivityView& view);
+
+/// The properties of `pipeline()`.
+const std::vector<std::string>& system_variable_names();
+
 }  // namespace millrace

@@ -8,7 +8,6 @@
 #include "pipeline_expressions/value.h"
 
 namespace millrace::pipeline_expressions {
-namespace {
 
 std::map<std::string, Function> functions_by_lower_case_name() {
   std::map<std::string, Function> functions;
@@ -18,8 +17,6 @@ std::map<std::string, Function> functions_by_lower_case_name() {
   }
   return functions;
 }
-
-}  // namespace
 
 std::string_view Arguments::function_name() const { return call_.function->name(); }
 

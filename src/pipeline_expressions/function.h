@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -53,6 +54,8 @@ struct Function {
   std::string_view name() const { return signature.substr(0, signature.find('(')); }
   bool accepts(std::size_t argument_count) const;
 };
+
+std::map<std::string, Function> functions_by_lower_case_name();
 
 /// Names ignore case. Fails, suggesting the nearest, on an unknown one.
 const Function& function_named(const Span& name);

@@ -1,5 +1,7 @@
 #include "script/printer.h"
 
+#include <map>
+
 namespace millrace::script {
 namespace {
 
@@ -59,6 +61,14 @@ std::string print(const Node& node) {
   std::string out;
   Printer(out, node.tokens).all(node.children);
   return out;
+}
+
+std::string string_literal(std::string_view text) {
+  static const std::map<char, std::string_view> escapes{
+      {'\'', "\\'"}, {'\\', "\\\\"}, {'\n', "\\n"}, {'\r', "\\r"}, {'\t', "\\t"}};
+  std::string literal = "'";
+  for (const char byte : text) escapes.contains(byte) ? literal += escapes.at(byte) : literal += byte;
+  return literal + "'";
 }
 
 }  // namespace millrace::script

@@ -54,14 +54,12 @@ bool is_zoned(const arrow::DataType& type) {
 
 /// A decimal or a timestamp keeps its own digits unless the mapping names others.
 TypePtr target_type(const MappedType& mapped, const TypePtr& own) {
-  std::vector<std::string> names;
   for (const auto& [name, type] : interim_types()) {
-    names.push_back(name);
     if (!equal_ignoring_case(name, mapped.name)) continue;
     if (is_decimal(*type) && mapped.precision > 0) return decimal_type(mapped.precision, mapped.scale);
     return type->id() == own->id() ? own : type;
   }
-  throw Error("bad-mapping", "there is no type `{}`", mapped.name).suggest(mapped.name, names);
+  throw Error("bad-mapping", "there is no type `{}`", mapped.name).suggest(mapped.name, interim_type_names());
 }
 
 const Culture& culture_of(const MappedType& side, const CopyRules& rules) {
@@ -277,6 +275,12 @@ std::string interim_type_name(const arrow::DataType& type) {
   const auto found =
       std::ranges::find(interim_types(), type.id(), [](const auto& entry) { return entry.second->id(); });
   return found == interim_types().end() ? "String" : found->first;
+}
+
+std::vector<std::string> interim_type_names() {
+  std::vector<std::string> names;
+  for (const auto& [name, type] : interim_types()) names.push_back(name);
+  return names;
 }
 
 }  // namespace millrace

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "types/batch.h"
 
@@ -41,5 +42,6 @@ ArrayPtr respell_decimals(const ArrayPtr& texts, const MappedType& sink, const C
 
 /// The interim type that holds a column of `type`.
 std::string interim_type_name(const arrow::DataType& type);
+std::vector<std::string> interim_type_names();
 
 }  // namespace millrace

@@ -13,15 +13,8 @@ namespace {
 using script::Kind;
 using script::Node;
 
-struct Mapped {
-  std::string name;
-  Expression value;
-  Span span;
-  bool by_rule = false;
-};
-
 /// The dotted path that a mapping reads, or its text if it computes something.
-std::string describe(const Mapped& mapped, const Stream& input) {
+std::string describe(const MappedValue& mapped, const Stream& input) {
   const auto path = mapped.value.as_path();
   if (!path) return std::string(mapped.span.text());
   std::string text = input.columns[path->front()].name;
@@ -34,9 +27,8 @@ std::string describe(const Mapped& mapped, const Stream& input) {
   return text;
 }
 
-/// With `skipDuplicateMapInputs`, a bare name means the first of the columns that have it.
-Expression bind_mapped(const Node& value, const Binding& binding, const Scope& scope) {
-  if (value.kind == Kind::column && value.children.empty() && binding.arguments.flag("skipDuplicateMapInputs")) {
+Expression bind_mapped(const Node& value, const Scope& scope, bool takes_first) {
+  if (value.kind == Kind::column && value.children.empty() && takes_first) {
     const auto first = std::ranges::find_if(scope.columns, [&](const Column& column) {
       return column.name == value.text && !column.drifted && !column.hidden;
     });
@@ -46,8 +38,8 @@ Expression bind_mapped(const Node& value, const Binding& binding, const Scope& s
   return bind_expression(value, scope);
 }
 
-std::vector<Mapped> expand(Binding& binding, const Stream& input) {
-  std::vector<Mapped> mappings;
+std::vector<MappedValue> expand(Binding& binding, const Stream& input) {
+  std::vector<MappedValue> mappings;
   const Node* clause = binding.arguments.clause("mapColumn");
   if (clause == nullptr || clause->children.empty()) {
     for (std::size_t position = 0; position < input.columns.size(); ++position) {
@@ -57,25 +49,16 @@ std::vector<Mapped> expand(Binding& binding, const Stream& input) {
     return mappings;
   }
   const Scope scope = binding.scope(input);
-  for (const Node& entry : clause->children) {
-    if (ColumnPattern::is_pattern(entry)) {
-      for (auto& result : ColumnPattern(entry, scope).apply())
-        mappings.push_back({result.name, result.value, entry.span, true});
-    } else if (entry.kind == Kind::assignment) {
-      mappings.push_back({assigned_name(entry, scope), bind_mapped(entry.children[1], binding, scope), entry.span});
-    } else if (entry.kind == Kind::column || entry.kind == Kind::field) {
-      mappings.push_back({entry.text, bind_mapped(entry, binding, scope), entry.span});
-    } else {
-      throw Error("bad-mapping", "a mapping is `column`, `name = column` or a rule").at(entry.span);
-    }
-  }
+  const bool takes_first = binding.arguments.flag("skipDuplicateMapInputs");
+  for (const Node& entry : clause->children)
+    std::ranges::move(mapped_by(entry, scope, takes_first), std::back_inserter(mappings));
   return mappings;
 }
 
-void skip_duplicate_inputs(std::vector<Mapped>& mappings, const Stream& input) {
+void skip_duplicate_inputs(std::vector<MappedValue>& mappings, const Stream& input) {
   std::set<ColumnPath> paths;
   std::set<std::string> names;
-  std::erase_if(mappings, [&](const Mapped& mapped) {
+  std::erase_if(mappings, [&](const MappedValue& mapped) {
     const auto path = mapped.value.as_path();
     if (!path) return false;
     const bool repeats_name = path->size() == 1 && !names.insert(input.columns[path->front()].name).second;
@@ -83,10 +66,10 @@ void skip_duplicate_inputs(std::vector<Mapped>& mappings, const Stream& input) {
   });
 }
 
-void settle_duplicate_outputs(std::vector<Mapped>& mappings, Binding& binding, const Stream& input) {
+void settle_duplicate_outputs(std::vector<MappedValue>& mappings, Binding& binding, const Stream& input) {
   const bool skips = binding.arguments.flag("skipDuplicateMapOutputs");
   std::map<std::string, std::string> sources;
-  std::erase_if(mappings, [&](const Mapped& mapped) {
+  std::erase_if(mappings, [&](const MappedValue& mapped) {
     const std::string source = describe(mapped, input);
     // Names that differ in case are different columns in a file; a rule that carries both over must not lose one.
     const auto [first, is_new] =
@@ -102,6 +85,19 @@ void settle_duplicate_outputs(std::vector<Mapped>& mappings, Binding& binding, c
 
 }  // namespace
 
+std::vector<MappedValue> mapped_by(const Node& entry, const Scope& scope, bool takes_first) {
+  if (entry.kind == Kind::assignment)
+    return {{assigned_name(entry, scope), bind_mapped(entry.children[1], scope, takes_first), entry.span}};
+  if (entry.kind == Kind::column || entry.kind == Kind::field)
+    return {{entry.text, bind_mapped(entry, scope, takes_first), entry.span}};
+  if (!ColumnPattern::is_pattern(entry))
+    throw Error("bad-mapping", "a mapping is `column`, `name = column` or a rule").at(entry.span);
+  std::vector<MappedValue> values;
+  for (auto& result : ColumnPattern(entry, scope).apply())
+    values.push_back({std::move(result.name), result.value, entry.span, true});
+  return values;
+}
+
 OptionList mapping_options() {
   return {
       {"mapColumn", Option::Kind::clause, "Fixed mappings and rules, in output order. Without it, every column."},
@@ -114,14 +110,14 @@ OptionList mapping_options() {
 }
 
 Stream bind_mapping(Binding& binding, const Stream& input) {
-  std::vector<Mapped> mappings = expand(binding, input);
+  std::vector<MappedValue> mappings = expand(binding, input);
   if (binding.arguments.flag("skipDuplicateMapInputs")) skip_duplicate_inputs(mappings, input);
   settle_duplicate_outputs(mappings, binding, input);
 
   Columns columns;
   std::vector<Projected> outputs;
   bool passes_drift = false;
-  for (const Mapped& mapped : mappings) {
+  for (const MappedValue& mapped : mappings) {
     const auto path = mapped.value.as_path();
     Column& column = columns.emplace_back(path ? input.columns[path->front()] : Column{.origin = binding.name()});
     if (column.name != mapped.name) column.streams.clear();

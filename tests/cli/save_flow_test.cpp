@@ -50,6 +50,17 @@ TEST(SaveFlow, KeepsEachFlagsEffect) {
   expect_same_output({csv, "--skip-footer", "1", "--type", "day=date 'dd.MM.yyyy'", "--bom"}, "out.csv");
 }
 
+TEST(SaveFlow, ReadsWorkbooksAvroAndOrc) {
+  const ScratchFolder folder;
+  const std::string csv = folder.write("in.csv", "id,code,price,day\n1,007,1.25,2021-01-02\n2,,3.5,\n");
+  for (const std::string& input : {folder.path("in.xlsx"), folder.path("in.avro"), folder.path("in.orc")}) {
+    ASSERT_EQ(run_millrace({"convert", csv, "-o", input}).status, 0);
+    for (const char* output : {"out.csv", "out.parquet"}) expect_same_output({input}, output);
+  }
+  for (const char* sheet : {"Sheet1", "0"})
+    expect_same_output({folder.path("in.xlsx"), "--sheet", sheet, "--range", "B1"}, "out.csv");
+}
+
 TEST(SaveFlow, OverwritesNothing) {
   const ScratchFolder folder;
   const std::string input = folder.write("in.csv", "a\n1\n");

@@ -130,6 +130,11 @@ std::vector<std::string> read_excel_header(const InputFile& file, const InputFor
   return excel::column_names(*excel::open_sheet(file, format, resources), format.delimited);
 }
 
+SheetNames sheet_names_of(const InputFile& file, const InputFormat& format, const Resources& resources) {
+  const auto sheet = excel::open_sheet(file, format, resources);
+  return {sheet->sheet_names, sheet->place};
+}
+
 std::string describe_sheet_choice(const InputFile& file, const InputFormat& format, const Resources& resources) {
   const auto sheet = excel::open_sheet(file, format, resources);
   std::vector<std::string> others = sheet->sheet_names;

@@ -12,6 +12,12 @@ namespace millrace {
 std::vector<std::string> read_excel_header(const InputFile& file, const InputFormat& format,
                                            const Resources& resources);
 
+struct SheetNames {
+  std::vector<std::string> all;
+  std::size_t chosen = 0;
+};
+SheetNames sheet_names_of(const InputFile& file, const InputFormat& format, const Resources& resources);
+
 /// Says which sheet is read, and which are not. Empty if the workbook has only one.
 std::string describe_sheet_choice(const InputFile& file, const InputFormat& format, const Resources& resources);
 

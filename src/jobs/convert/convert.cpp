@@ -35,14 +35,6 @@ OutputFormat output_format(const ConvertRequest& request) {
   return *format;
 }
 
-/// A schema may have been inferred or pinned with types that this output has no use for.
-void settle_leaves(Field& field, bool typed, bool pinned) {
-  if (field.is_leaf() && !typed) field.type = arrow::utf8();
-  if (field.is_leaf() && pinned && field.check == Field::Check::none) field.check = Field::Check::survives;
-  if (typed) field.json_literal = false;
-  for (Field& child : field.fields) settle_leaves(child, typed, pinned);
-}
-
 Field& leaf_named(TableSchema& schema, const Places& places, const std::string& name, std::string_view flag) {
   const ColumnPath& path = places.named(name, flag).path;
   Field* field = path.size() > 1 && schema.record.empty() ? nullptr : &field_at(schema.row, path);
@@ -178,7 +170,7 @@ JobReport convert_files(const ConvertRequest& request, const JobSettings& settin
     if (!source.format.is_typed()) settle_leaves(schema.row, typed, pinned);
     // Text output has just lost its types, those that the flags gave too.
     apply_column_flags(schema, request);
-    if (!request.save_flow.empty()) stage_factory(source, schema, format, request, staging);
+    if (!request.save_flow.empty()) stage_factory({source, schema, format, request, settings.resources}, staging);
     children = add_tables(graph, std::move(source), schema, Places(schema), request);
     records.push_back(std::move(children.front()));
     children.erase(children.begin());

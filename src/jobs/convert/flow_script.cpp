@@ -5,6 +5,7 @@
 #include "functions/binding.h"
 #include "jobs/convert/tables.h"
 #include "script/parser.h"
+#include "script/printer.h"
 #include "transforms/unroll.h"
 #include "types/type_names.h"
 
@@ -12,19 +13,12 @@ namespace millrace {
 namespace {
 
 using Kind = InputFormat::Kind;
+using script::string_literal;
 using Lines = std::vector<std::string>;
 
 [[noreturn]] void refuse(std::string_view what) {
   throw Error("cannot-save-flow", "a data flow cannot express {}", what)
       .hint("pin this job with --save-schema instead");
-}
-
-std::string string_literal(std::string_view text) {
-  static const std::map<char, std::string_view> escapes{
-      {'\'', "\\'"}, {'\\', "\\\\"}, {'\n', "\\n"}, {'\r', "\\r"}, {'\t', "\\t"}};
-  std::string literal = "'";
-  for (const char byte : text) escapes.contains(byte) ? literal += escapes.at(byte) : literal += byte;
-  return literal + "'";
 }
 
 std::string name_in_script(const std::string& name) {
@@ -122,7 +116,7 @@ class ScriptWriter {
     for (const std::string& text : request_.null_texts) entries.push_back(string_literal(text));
     add_list("nullValues", entries);
     if (!request_.file_column.empty()) options.push_back("rowUrlColumn: " + string_literal(file_column()));
-    if (source_.format.kind == Kind::delimited) {
+    if (source_.format.has_text_cells()) {
       options.emplace_back("detectLayout: true");
       if (request_.delimiter)
         options.push_back("columnDelimiter: " + string_literal(source_.format.delimited.delimiter));

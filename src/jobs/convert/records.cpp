@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::size_t most_runners_up = 3;
 constexpr std::size_t most_suggestions = 8;
+constexpr std::size_t most_candidates = 50;
 
 using Names = std::vector<std::string>;
 
@@ -79,6 +80,16 @@ std::string explain(const std::vector<const ShapeNode*>& candidates) {
   return text;
 }
 
+std::vector<RecordCandidate> list_candidates(const ShapeNode& root, std::vector<const ShapeNode*> nodes) {
+  for (const ShapeNode* inner : repeating_by_values(root, false)) {
+    if (nodes.size() < most_candidates && std::ranges::count(nodes, inner) == 0) nodes.push_back(inner);
+  }
+  nodes.resize(std::min(nodes.size(), most_candidates));
+  std::vector<RecordCandidate> candidates;
+  for (const ShapeNode* node : nodes) candidates.push_back({path_of(*node), node->instances, node->values_within()});
+  return candidates;
+}
+
 }  // namespace
 
 RecordChoice choose_records(Shape& shape, const std::string& wanted, bool is_json) {
@@ -92,6 +103,7 @@ RecordChoice choose_records(Shape& shape, const std::string& wanted, bool is_jso
     choice.path = {&shape.unite(roots)};
     const std::vector<const ShapeNode*> candidates = repeating_by_values(*choice.path[0], true);
     choice.explanation = explain(candidates);
+    choice.candidates = list_candidates(*choice.path[0], candidates);
     if (!candidates.empty()) below_root = names_of(*candidates[0]);
   } else {
     below_root = split_text(wanted, '/');

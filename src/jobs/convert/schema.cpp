@@ -117,7 +117,8 @@ TableSchema infer_documents(Source& source, const ConvertRequest& request, bool 
                      .record = {0},
                      .keeps_recordless = request.record.empty(),
                      .has_many_documents_per_file = root.repeats_at_top,
-                     .unites_names = choice.unites_names};
+                     .unites_names = choice.unites_names,
+                     .candidates = choice.candidates};
   Field* field = schema.row.fields.data();
   if (choice.has_many_roots) field->role = Field::Role::any_child;
   field->any_namespace = true;
@@ -176,6 +177,13 @@ TableSchema infer_schema(Source& source, const ConvertRequest& request, bool typ
       schema.row.fields[column].type = evidence[column].type({.doubles = is_excel});
   }
   return schema;
+}
+
+void settle_leaves(Field& field, bool typed, bool pinned) {
+  if (field.is_leaf() && !typed) field.type = arrow::utf8();
+  if (field.is_leaf() && pinned && field.check == Field::Check::none) field.check = Field::Check::survives;
+  if (typed) field.json_literal = false;
+  for (Field& child : field.fields) settle_leaves(child, typed, pinned);
 }
 
 std::string pin_schema(const TableSchema& schema, Kind kind) {

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "jobs/convert/records.h"
 #include "jobs/convert/request.h"
 
 namespace millrace {
@@ -19,6 +20,7 @@ struct TableSchema {
   bool unites_names = false;
   /// About how many bytes the copies of each list outside the records would take, where that is excessive.
   std::map<ColumnPath, std::int64_t> excessive_copies;
+  std::vector<RecordCandidate> candidates;
 
   /// As `--record` takes it.
   std::string record_path() const;
@@ -30,6 +32,9 @@ Field& field_at(Field& row, std::span<const int> path);
 /// Reads all of the source's files. Leaves have types only if `typed`.
 TableSchema infer_schema(Source& source, const ConvertRequest& request, bool typed, const ScanWatcher& watcher,
                          const JobSettings& settings, JobReport& report);
+
+/// A schema may have been inferred or pinned with types that this output has no use for.
+void settle_leaves(Field& field, bool typed, bool pinned);
 
 /// The text that `--save-schema` writes and `--schema` reads.
 std::string pin_schema(const TableSchema& schema, InputFormat::Kind kind);
