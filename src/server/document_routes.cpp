@@ -141,7 +141,7 @@ std::vector<ApiRoute> designer_routes() {
   };
   std::ranges::move(flow_routes(), std::back_inserter(routes));
 
-  // std::ranges::move(mapping_routes(), std::back_inserter(routes));
+  std::ranges::move(mapping_routes(), std::back_inserter(routes));
 
   std::ranges::move(pipeline_routes(), std::back_inserter(routes));
   return routes;

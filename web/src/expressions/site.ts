@@ -4,6 +4,8 @@ export interface StepSite {
   step: string;
   /** The plain values that the preview gives the flow's parameters. */
   parameters?: Record<string, string>;
+  /** Which of several inputs is meant, from 0. By default, all. */
+  input?: number;
 }
 
 export interface FlowSite extends StepSite {

@@ -6,6 +6,7 @@ import { Monitor } from '../monitor/Monitor';
 import { PipelineEditor } from '../pipelines/PipelineEditor';
 import { NewConnection, NewDataset, NewTrigger } from '../resources/newDialogs';
 import { ResourceEditor } from '../resources/ResourceEditor';
+import { StartPage } from '../start/StartPage';
 import type { OpenDocument } from './documents';
 
 export interface KindViews {
@@ -37,7 +38,7 @@ export const kindViews: Record<ResourceKind, KindViews> = {
 
 /** By the first part of the route. */
 export const pages: Record<string, ComponentType | undefined> = {
-  // '': StartPage,
+  '': StartPage,
 
   monitor: Monitor,
 };
