@@ -9,6 +9,7 @@
 #include "factory/implied_services.h"
 #include "pipeline_expressions/utf16.h"
 #include "pipeline_expressions/value.h"
+#include "stores/link_fence.h"
 #include "stores/staging.h"
 #include "stores/system_error.h"
 
@@ -21,12 +22,8 @@ constexpr std::string_view little_endian_mark = "\xFF\xFE";
 constexpr std::string_view big_endian_mark = "\xFE\xFF";
 
 void check_inside(const Factory& factory, const fs::path& path) {
-  const fs::path relative = weakly_canonical(absolute(path)).lexically_relative(canonical(factory.folder()));
-  const bool is_dangling = is_symlink(path) && !exists(path);
-  if (!is_dangling && !relative.empty() && *relative.begin() != "..") return;
-  throw Error("outside-factory", "a link leads out of the factory, where the designer neither reads nor writes")
-      .in_file(path)
-      .hint("put the file itself in the factory");
+  const LinkFence fence(std::vector{factory.folder()});
+  LinkFence::check(path);
 }
 
 std::string bytes_of(const DefinitionFile& file) {

@@ -16,6 +16,7 @@
 #include "pipeline_expressions/utf16.h"
 #include "pipeline_expressions/value.h"
 #include "stores/file.h"
+#include "stores/link_fence.h"
 #include "stores/system_error.h"
 #include "stores/wildcards.h"
 
@@ -110,6 +111,7 @@ bool is_git_layout(const fs::path& folder) {
 std::string_view folder_of(ResourceKind kind) { return names_of(kind).folder; }
 
 std::string read_definition_text(const std::string& file) {
+  LinkFence::check(file);
   if (find_file(file).size > limits::value_bytes) {
     throw Error("limit", "the definition is over {} MiB", limits::value_bytes >> 20);
   }

@@ -9,6 +9,7 @@
 #include "designer/store_browser.h"
 #include "factory/json_access.h"
 #include "server/routes.h"
+#include "stores/link_fence.h"
 
 namespace millrace {
 namespace {
@@ -24,6 +25,20 @@ std::jthread watch_over(const ApiCall& call) {
         return call.settings.resources.cancellation->request();
     }
   });
+}
+
+/// The factory, its stand-ins, and the folders and files that services are bound to.
+std::vector<std::filesystem::path> places_of(const Connections& connections) {
+  std::vector<std::filesystem::path> places{connections.factory().folder(), connections.data()};
+  for (const auto& binding : connections.bound().services) {
+    try {
+      const ServiceBinding bound = connections.binding_of(binding.first);
+      if (bound.kind == ServiceBinding::Kind::path) places.push_back(bound.path);
+    } catch (const Error&) {
+      continue;  // It lacks a variable, and so leads nowhere.
+    }
+  }
+  return places;
 }
 
 ResourceKind kind_of(const ApiCall& call) { return designer::kind_named(text_property(call.body, "kind")); }
@@ -111,6 +126,7 @@ Json discard_upload(const ApiCall& call) {
 
 ApiRoute designer_route(const std::string& path, std::function<Json(const ApiCall&)> answer) {
   const auto answer_on_drafts = [answer = std::move(answer)](const ApiCall& saved) {
+    const LinkFence fence(places_of(saved.workspace->connections));
     ApiCall call = saved;
     call.workspace = designer::with_page_drafts(saved.workspace, property(saved.body, "drafts"));
     const std::jthread watcher = watch_over(call);

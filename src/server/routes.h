@@ -40,8 +40,8 @@ std::vector<ApiRoute> run_routes();
 /// Pipelines, triggers, data flows, datasets and linked services.
 std::vector<ApiRoute> definition_routes();
 
-/// POST /designer/PATH. The workspace has the body's `drafts` laid over it, and the call's work is cancelled when the
-/// page stops waiting.
+/// POST /designer/PATH. The workspace has the body's `drafts` laid over it, no link is followed out of it, and the
+/// call's work is cancelled when the page stops waiting.
 ApiRoute designer_route(const std::string& path, std::function<Json(const ApiCall&)> answer);
 /// All that the page asks: documents and uploads, and the lists below.
 std::vector<ApiRoute> designer_routes();

@@ -8,6 +8,7 @@
 #include "base/diagnostic.h"
 #include "base/text.h"
 #include "stores/file_tree.h"
+#include "stores/link_fence.h"
 #include "stores/remote/mounts.h"
 #include "stores/remote/remote_reader.h"
 #include "stores/temporary_names.h"
@@ -35,7 +36,10 @@ void add_files(FileTree& tree, const fs::path& root, const fs::path& relative, s
 std::vector<ListedFile> listed(FileTree& tree, const fs::path& root, const std::set<std::string>& paths) {
   std::vector<ListedFile> files;
   files.reserve(paths.size());
-  for (const std::string& path : paths) files.push_back({tree.file(root / path), path});
+  for (const std::string& path : paths) {
+    LinkFence::check(root / path);
+    files.push_back({tree.file(root / path), path});
+  }
   if (is_remote_path(root.native())) {
     const auto stored = std::views::transform(files, &ListedFile::stored);
     expect_remote_reads({stored.begin(), stored.end()});
@@ -88,7 +92,9 @@ std::optional<std::string> path_below(std::string_view folder, const std::string
 
 std::string Folder::resolve(std::string_view relative) const {
   const std::string path = normalize_store_path(relative);
-  return path.empty() ? root_ : root_ / path;
+  const fs::path place = path.empty() ? root_ : root_ / path;
+  LinkFence::check(place);
+  return place;
 }
 
 std::vector<ListedFile> Folder::list(std::string_view relative) const {

@@ -89,6 +89,40 @@ TEST_F(Api, LetsInOnlyItsTokenFromItsOwnPages) {
   EXPECT_EQ(failure_of([&] { HttpServer("127.0.0.1", port, {}); }).code, "cannot-listen");
 }
 
+TEST_F(Api, TakesAFileInPartsAndHandsItBack) {
+  const HttpHeaders token{{"Authorization", "Bearer " + api.token()}};
+  EXPECT_EQ(send("POST", "/designer/uploads?name=a.csv", {}, "a"), 401);
+  ASSERT_EQ(send("POST", "/designer/uploads?name=../../a%22b.csv", token, "a,b\n"), 200) << reply;
+  const std::string id = reply["id"];
+  EXPECT_EQ(send("POST", "/designer/uploads?offset=9&id=" + id, token, "lost"), 409);
+  EXPECT_EQ(send("POST", "/designer/uploads?offset=4&id=" + id, token, "1,2\n"), 200);
+  EXPECT_EQ(send("POST", "/designer/uploads?id=..", token, "x"), 404);
+  EXPECT_EQ(scratch.read("data/.millrace/transfers/" + id + "/a\"b.csv"), "a,b\n1,2\n");
+
+  const HttpReply file = send_request({"GET", server.address() + "/designer/downloads/" + id}, Cancellation());
+  EXPECT_EQ(file.body, "a,b\n1,2\n");
+  EXPECT_EQ(header_value(file.headers, "Content-Disposition"), "attachment; filename*=UTF-8''a%22b.csv");
+  EXPECT_EQ(call("POST", "/designer/uploads/discard", {{"id", id}}), 200);
+  EXPECT_EQ(send("GET", "/designer/downloads/" + id, {}), 401);
+  EXPECT_TRUE(std::filesystem::is_empty(scratch.path("data/.millrace/transfers")));
+}
+
+TEST_F(Api, CancelsWhatThePageStopsWaitingFor) {
+  Cancellation page_gives_up;
+  std::atomic<bool> was_cancelled = false;
+  const ApiRoute slow = designer_route("slow", [&](const ApiCall& asked) {
+    page_gives_up.request();
+    was_cancelled = eventually([&] { return asked.settings.resources.cancellation->requested(); });
+    return Json();
+  });
+  designer::Transfers transfers([&] { return scratch.root(); });
+  const HttpServer other("127.0.0.1", 0, [&](const ServedRequest& request) {
+    return slow.answer({runner, triggers, open_workspace(), "", {}, {}, {}, request, {}, transfers});
+  });
+  EXPECT_EQ(failure_of([&] { send_request({"GET", other.address()}, page_gives_up); }).code, "cancelled");
+  EXPECT_TRUE(eventually([&] { return was_cancelled.load(); }));
+}
+
 TEST_F(Api, StartsPollsQueriesAndCancels) {
   const std::string slow = create_run({{"seconds", 3600}});
   const std::string failed = create_run({{"tag", "bad"}});
