@@ -49,7 +49,7 @@ link_libraries(
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER engine_sources EXCLUDE REGEX "/src/cli/main.cpp$")
 set(control_sources ${engine_sources})
-set(row_folders "/src/(base|types|functions|stores|formats|engine|transforms)/")
+set(row_folders "/src/(base|types|functions|stores|formats|engine|transforms|cluster)/")
 list(FILTER engine_sources INCLUDE REGEX ${row_folders})
 list(FILTER control_sources EXCLUDE REGEX ${row_folders})
 add_library(millrace_engine OBJECT ${engine_sources})

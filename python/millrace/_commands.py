@@ -15,6 +15,7 @@ from millrace._options import (
 )
 from millrace._results import CheckedResource, Findings, Preview, Report
 from millrace._stream import Stream
+from millrace.spark import Spark, lent
 
 
 class ArrowStream(Protocol):
@@ -27,10 +28,13 @@ def paths_in(inputs: Path | Iterable[Path]) -> list[Path]:
     return [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
 
 
-def convert(inputs: Path | Iterable[Path], output: Path, **options: Unpack[ConvertOptions]) -> Report:
+def convert(
+    inputs: Path | Iterable[Path], output: Path, *, spark: Spark | None = None, **options: Unpack[ConvertOptions]
+) -> Report:
     """Turns nested or flat files into one table, in the format that the extension of `output` names."""
-    arguments = command_line(["convert", "--output", output], paths_in(inputs), options, ConvertOptions)
-    return _jobs.report_of(_jobs.start(arguments))
+    with lent(spark) as flags:
+        arguments = command_line(["convert", "--output", output, *flags], paths_in(inputs), options, ConvertOptions)
+        return _jobs.report_of(_jobs.start(arguments))
 
 
 def read(inputs: Path | Iterable[Path], **options: Unpack[ReadOptions]) -> Stream:
@@ -46,6 +50,7 @@ def run(
     *,
     sources: Mapping[str, ArrowStream] | None = None,
     sinks: Texts = (),
+    spark: Spark | None = None,
     **options: Unpack[RunOptions],
 ) -> Report:
     """Runs a pipeline or a data flow.
@@ -53,9 +58,10 @@ def run(
     A flow reads `sources` in place of the sources of those names. The `sinks` that are named write nothing, and their
     rows are in the report's `tables`.
     """
-    arguments = command_line(["run"], [factory, name] if name else [factory], options, RunOptions)
     taken = [sinks] if isinstance(sinks, str) else sinks
-    return _jobs.report_of(_jobs.start(arguments, factory=factory, flow=name, sources=sources, sinks=taken))
+    with lent(spark) as flags:
+        arguments = command_line(["run", *flags], [factory, name] if name else [factory], options, RunOptions)
+        return _jobs.report_of(_jobs.start(arguments, factory=factory, flow=name, sources=sources, sinks=taken))
 
 
 def preview(

@@ -11,6 +11,7 @@
 #include "base/version.h"
 #include "flow_ends.h"
 #include "reading.h"
+#include "spark_task.h"
 
 namespace millrace::python {
 namespace {
@@ -151,4 +152,5 @@ NB_MODULE(_native, module) {
   millrace::python::define_table(module);
   millrace::python::define_job(module);
   millrace::python::define_reading(module);
+  millrace::python::define_spark_task(module);
 }

@@ -14,6 +14,8 @@
 #include "cli/scaffold_command.h"
 #include "cli/sql_command.h"
 #include "cli/test_commands.h"
+#include "cluster/spark_link.h"
+#include "cluster/spark_process.h"
 #include "jobs/convert/request.h"
 #include "stores/remote/mounts.h"
 
@@ -115,6 +117,23 @@ class CommandLine {
         ->type_name(form);
   }
 
+  void add_spark_options(CLI::App& command) {
+    command.option_defaults()->group("Spark");
+    command.add_option("--spark", spark_master_, "Run on Spark: local[4], spark://host:7077, yarn")
+        ->type_name("MASTER");
+    add_repeated(command, "--spark-conf", spark_settings_, "KEY=VALUE", "One of Spark's settings");
+    // Python's way to lend the Spark that it has.
+    command.add_option("--spark-socket", spark_socket_)->group("");
+  }
+
+  const JobSettings& settings_with_spark() {
+    if (spark_socket_) settings_.cluster = link_to_spark(Descriptor(::fcntl(*spark_socket_, F_DUPFD_CLOEXEC, 0)));
+    if (spark_master_)
+      settings_.cluster = start_spark(*spark_master_, spark_settings_, *settings_.resources.cancellation);
+    if (!spark_master_ && !spark_settings_.empty()) throw Error("bad-call", "--spark-conf needs --spark");
+    return settings_;
+  }
+
   void add_convert() {
     CLI::App& command = add_command("convert", "Turn nested or flat files into one table",
                                     "  millrace convert statement.xml -o statement.csv\n"
@@ -177,12 +196,13 @@ class CommandLine {
     command.add_flag("--bom", request.byte_order_mark, "Start with a byte-order mark, as Excel expects");
     add_repeated(command, "--partition-by", request.partition_by, "COLUMN",
                  "Make the output a folder of COLUMN=value folders");
+    add_spark_options(command);
     command.callback([&] {
       // From here on, nothing holds a file store's credentials.
       for (std::string& input : request.inputs) input = mount_url(input);
       for (std::string* path : {&request.output, &request.schema, &request.save_schema}) *path = mount_url(*path);
       console_.results_are_taken = request.output == "-";
-      console_.report({convert_files(request, settings_)});
+      console_.report({convert_files(request, settings_with_spark())});
     });
   }
 
@@ -237,7 +257,8 @@ class CommandLine {
         ->needs("--as-trigger");
     command.add_flag("--fresh", factory_.workspace.is_fresh, "Work on a copy of DATA, and throw it away")
         ->excludes("--resume");
-    command.callback([&] { has_succeeded_ = run_command(factory_, settings_, console_); });
+    add_spark_options(command);
+    command.callback([&] { has_succeeded_ = run_command(factory_, settings_with_spark(), console_); });
   }
 
   void add_backfill() {
@@ -252,7 +273,8 @@ class CommandLine {
         ->required();
     command.add_option("--from", factory_.from, "Leave out those that start earlier")->type_name("TIME");
     command.add_flag("--rerun", factory_.reruns, "Run those that have succeeded too")->needs("--from");
-    command.callback([&] { has_succeeded_ = backfill_command(factory_, settings_, console_); });
+    add_spark_options(command);
+    command.callback([&] { has_succeeded_ = backfill_command(factory_, settings_with_spark(), console_); });
   }
 
   void add_runs() {
@@ -410,6 +432,9 @@ class CommandLine {
   SqlRequest sql_;
   EvalRequest eval_;
   TestRequest test_;
+  std::optional<std::string> spark_master_;
+  std::vector<std::string> spark_settings_;
+  std::optional<int> spark_socket_;
   bool has_succeeded_ = true;
 };
 

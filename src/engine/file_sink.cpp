@@ -14,19 +14,14 @@ namespace {
 
 using Split = Sink::Split;
 
-std::string locate(const Sink& sink, const std::string& path) {
-  return sink.root.empty() ? path : Folder(sink.root).resolve(path);
-}
-
 /// Sends each row to one of many files.
 class SplitSink : public TableWriter {
  public:
-  SplitSink(const Sink& sink, Staging& staging, const Resources& resources)
+  SplitSink(const Sink& sink, FileOpener open, const Resources& resources)
       : sink_(sink),
-        staging_(staging),
-        resources_(resources),
-        schema_(schema_of(sink)),
-        formatter_(open_writer(sink.format, schema_, std::make_shared<arrow::io::MockOutputStream>(), resources)) {
+        open_(std::move(open)),
+        formatter_(
+            open_writer(sink.format, schema_of(sink), std::make_shared<arrow::io::MockOutputStream>(), resources)) {
     if (sink.split != Split::round_robin && sink.split != Split::hash) return;
     for (std::size_t part = 0; part < sink.file_names.size(); ++part) writer_for(part_path(part));
   }
@@ -66,7 +61,7 @@ class SplitSink : public TableWriter {
 
   TableWriter& writer_for(const std::string& path) {
     auto& writer = writers_[path];
-    if (!writer) writer = open_writer(sink_.format, schema_, staging_.create(locate(sink_, path)), resources_);
+    if (!writer) writer = open_(path);
     return *writer;
   }
 
@@ -130,9 +125,7 @@ class SplitSink : public TableWriter {
   }
 
   const Sink& sink_;
-  Staging& staging_;
-  const Resources& resources_;
-  std::shared_ptr<arrow::Schema> schema_;
+  FileOpener open_;
   /// Prepares rows for files that are not made until the rows' turn comes.
   std::unique_ptr<TableWriter> formatter_;
   std::map<std::string, std::unique_ptr<TableWriter>> writers_;
@@ -153,7 +146,7 @@ class StretchSink : public RowStore {
     std::size_t next_batch = 0;
     Batch rest;
     for (std::int64_t part = 0; part < parts; ++part) {
-      const std::string path = locate(sink_, join_path(sink_.folder, sink_.file_names[part]));
+      const std::string path = full_path(sink_, join_path(sink_.folder, sink_.file_names[part]));
       const auto writer = open_writer(sink_.format, schema_of(sink_), staging_.create(path), resources_);
       for (std::int64_t room = (rows() + parts - 1 - part) / parts; room > 0;) {
         resources_.cancellation->check();
@@ -191,13 +184,27 @@ std::string escape_path_segment(std::string_view text) {
   return escaped;
 }
 
+std::string full_path(const Sink& sink, const std::string& path) {
+  return sink.root.empty() ? path : Folder(sink.root).resolve(path);
+}
+
+void stage_folders(const Sink& sink, Staging& staging) {
+  for (const std::string& folder : sink.cleared_folders) staging.clear_on_commit(full_path(sink, folder));
+  if (sink.marks_success) staging.create(full_path(sink, join_path(sink.folder, "_SUCCESS")));
+}
+
+std::unique_ptr<TableWriter> route_rows(const Sink& sink, FileOpener open, const Resources& resources) {
+  if (sink.split == Split::none) return open(join_path(sink.folder, sink.file_names[0]));
+  return std::make_unique<SplitSink>(sink, std::move(open), resources);
+}
+
 std::unique_ptr<TableWriter> open_file_sink(const Sink& sink, Staging& staging, const Resources& resources) {
-  for (const std::string& folder : sink.cleared_folders) staging.clear_on_commit(locate(sink, folder));
-  if (sink.marks_success) staging.create(locate(sink, join_path(sink.folder, "_SUCCESS")));
+  stage_folders(sink, staging);
   if (sink.split == Split::in_order) return std::make_unique<StretchSink>(sink, staging, resources);
-  if (sink.split != Split::none) return std::make_unique<SplitSink>(sink, staging, resources);
-  const std::string path = locate(sink, join_path(sink.folder, sink.file_names[0]));
-  return open_writer(sink.format, schema_of(sink), staging.create(path), resources);
+  const auto open = [&, schema = schema_of(sink)](const std::string& path) {
+    return open_writer(sink.format, schema, staging.create(full_path(sink, path)), resources);
+  };
+  return route_rows(sink, open, resources);
 }
 
 }  // namespace millrace

@@ -16,7 +16,7 @@ class SpillFile {
   struct Block {
     std::int64_t offset = 0;
     std::int64_t size = 0;
-    std::shared_ptr<arrow::Schema> schema;
+    std::vector<TypePtr> types;
   };
 
   explicit SpillFile(std::filesystem::path directory) : file_(std::move(directory)) {}

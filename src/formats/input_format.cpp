@@ -8,6 +8,7 @@
 #include "formats/json/json_reader.h"
 #include "formats/orc/reader.h"
 #include "formats/parquet/reader.h"
+#include "formats/survey_host.h"
 #include "formats/xml/xml_reader.h"
 #include "formats/xml/xml_survey.h"
 #include "types/common_type.h"
@@ -81,11 +82,13 @@ void from_json(const Json& json, InputFormat& format) {
 
 std::unique_ptr<FileReader> open_reader(const InputFormat& format, const SourceFile& file, const Layout& layout,
                                         const Resources& resources) {
+  const ByteRange part = file.part.value_or(whole_file);
   if (format.kind == Kind::xml) {
-    return open_xml(open_xml_text(file.input, format.xml, resources), layout, file.outline, resources);
+    return open_xml(open_xml_text(file.input, format.xml, resources), layout, file.outline, resources, part);
   }
   if (format.kind == Kind::json) {
-    return open_json(open_text(file.input, format.delimited.encoding, resources), layout, file.outline, resources);
+    return open_json(open_text(file.input, format.delimited.encoding, resources), layout, file.outline, resources,
+                     part);
   }
   std::vector<std::string> wanted;
   for (const Field& field : layout.row.fields) {
@@ -95,8 +98,8 @@ std::unique_ptr<FileReader> open_reader(const InputFormat& format, const SourceF
   if (format.kind == Kind::avro) return open_avro(file.input, wanted, resources);
   if (format.kind == Kind::orc) return open_orc(file.input, wanted, resources);
   if (format.kind == Kind::delta) return delta::open_table_file(format, file, wanted, resources);
-  return format.kind == Kind::parquet ? open_parquet(file.input, wanted, resources)
-                                      : open_delimited(file.input, format.delimited, wanted, resources);
+  return format.kind == Kind::parquet ? open_parquet(file.input, wanted, resources, part)
+                                      : open_delimited(file.input, format.delimited, wanted, resources, part);
 }
 
 FileScan scan_of(const SourceFiles& files) {
@@ -129,6 +132,9 @@ void scan_and_drop_bad_files(FileScan scan, SourceFiles& files, const ScanWatche
 
 Shape survey_documents(const InputFormat& format, SourceFiles& files, const SurveyOptions& options,
                        const ScanWatcher& watcher, const Resources& resources) {
+  if (watcher.host && !watcher.on_bad_file) {
+    if (auto shape = watcher.host->survey_documents(format, files, options)) return std::move(*shape);
+  }
   Shape shape;
   FileScan scan = scan_of(files);
   scan.open = [&](std::size_t index) {
@@ -202,6 +208,9 @@ std::vector<Field> flat_fields(const InputFormat& format, SourceFiles& files, co
 std::vector<TypeEvidence> survey_flat_types(const InputFormat& format, SourceFiles& files, const Layout& layout,
                                             const SurveyOptions& options, const ScanWatcher& watcher,
                                             const Resources& resources) {
+  if (watcher.host && !watcher.on_bad_file) {
+    if (auto evidence = watcher.host->survey_flat_types(format, files, layout, options)) return std::move(*evidence);
+  }
   std::vector<TypeEvidence> evidence(std::ranges::count_if(layout.row.fields, &Field::needed));
   FileScan scan = scan_of(files);
   scan.open = [&](std::size_t file) { return open_reader(format, files[file], layout, resources); };

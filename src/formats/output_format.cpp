@@ -9,6 +9,7 @@
 #include "formats/delimited/writer.h"
 #include "formats/encoding.h"
 #include "formats/excel/writer.h"
+#include "formats/file_parts.h"
 #include "formats/json/writer.h"
 #include "formats/orc/writer.h"
 #include "formats/parquet/writer.h"
@@ -41,6 +42,11 @@ constexpr auto extensions = std::to_array<Extension>({
     {".avro", Kind::avro},
     {".orc", Kind::orc},
 });
+
+TextLayout text_layout(const OutputFormat& format, const std::shared_ptr<arrow::Schema>& schema) {
+  return format.kind == Kind::delimited ? delimited_layout(schema, format.delimited)
+                                        : json_layout(schema, format.kind == Kind::json_array);
+}
 
 }  // namespace
 
@@ -107,9 +113,30 @@ std::unique_ptr<TableWriter> open_writer(const OutputFormat& format, const std::
   if (format.kind == Kind::excel) return open_excel_writer(format, *schema, std::move(stream), resources);
   if (format.kind == Kind::avro) return open_avro_writer(*schema, format.compression, std::move(stream));
   if (format.kind == Kind::orc) return open_orc_writer(*schema, orc_codec_named(format.compression), std::move(stream));
-  TextLayout layout = format.kind == Kind::delimited ? delimited_layout(schema, format.delimited)
-                                                     : json_layout(schema, format.kind == Kind::json_array);
-  return open_text_writer(std::move(layout), format, std::move(stream));
+  return open_text_writer(text_layout(format, schema), format, std::move(stream));
+}
+
+bool can_join_parts(const OutputFormat& format) {
+  if (format.is_typed()) return format.kind == Kind::parquet;
+  const std::string compression = compression_named(format.compression);
+  return compression != "zip" && compression != "deflate";
+}
+
+std::unique_ptr<TableWriter> open_part_writer(const OutputFormat& format, const std::shared_ptr<arrow::Schema>& schema,
+                                              std::shared_ptr<arrow::io::OutputStream> stream,
+                                              const Resources& resources) {
+  if (format.is_typed()) return open_writer(format, schema, std::move(stream), resources);
+  format.check();
+  return open_text_part_writer(text_layout(format, schema), format, std::move(stream));
+}
+
+void join_parts(const OutputFormat& format, const std::shared_ptr<arrow::Schema>& schema,
+                const std::vector<StoredFile>& parts, std::shared_ptr<arrow::io::OutputStream> stream,
+                const Resources& resources) {
+  const Cancellation& cancellation = *resources.cancellation;
+  if (format.is_typed())
+    return join_parquet_files(*schema, parquet_codec_named(format.compression), parts, std::move(stream), cancellation);
+  join_text_parts(text_layout(format, schema), format, parts, std::move(stream), cancellation);
 }
 
 }  // namespace millrace

@@ -7,6 +7,7 @@
 #include "formats/archive_file.h"
 #include "formats/compression.h"
 #include "formats/encoding.h"
+#include "stores/copy_range.h"
 
 namespace millrace {
 namespace {
@@ -21,11 +22,13 @@ struct Text final : TableWriter::Prepared {
 
 class TextWriter final : public TableWriter {
  public:
-  TextWriter(TextLayout layout, const OutputFormat& format, std::shared_ptr<arrow::io::OutputStream> stream)
-      : layout_(std::move(layout)), stream_(std::move(stream)) {
+  TextWriter(TextLayout layout, const OutputFormat& format, std::shared_ptr<arrow::io::OutputStream> stream,
+             bool is_part = false)
+      : layout_(std::move(layout)), stream_(std::move(stream)), is_part_(is_part) {
     const std::string encoding = encoding_named(format.delimited.encoding);
     if (encoding != "UTF-8") encoding_ = format.delimited.encoding;
     choose_compression(format);
+    if (is_part) return;
     // Where the name leaves the byte order open, only the mark tells it.
     const bool order_open = encoding.ends_with("LE") && encoding_.find_first_of("Ll") == std::string::npos;
     if (order_open || (format.delimited.byte_order_mark && encoding.starts_with("UTF-"))) add_text("\uFEFF");
@@ -62,10 +65,18 @@ class TextWriter final : public TableWriter {
     return {};
   }
 
+  /// Its bytes are already encoded and compressed.
+  void append_part(const StoredFile& part, const Cancellation& cancellation) {
+    if (part.size == 0) return;
+    if (std::exchange(has_rows_, true)) add_text(layout_.between_batches);
+    if (!waiting_.empty()) write_waiting();
+    copy_range(*open_file(part), 0, part.size, *stream_, cancellation);
+  }
+
   void finish() override {
-    add_text(layout_.closing);
+    if (!is_part_) add_text(layout_.closing);
     // An empty compressed file still has a header.
-    if (!waiting_.empty() || !has_rows_) write_waiting();
+    if (!waiting_.empty() || (!has_rows_ && !is_part_)) write_waiting();
     if (zip_) zip_->end();
     if (deflate_) {
       RawBuffer<char> rest;
@@ -126,6 +137,7 @@ class TextWriter final : public TableWriter {
 
   TextLayout layout_;
   std::shared_ptr<arrow::io::OutputStream> stream_;
+  bool is_part_;
   std::string encoding_;  ///< Empty for UTF-8.
   /// One whose streams may follow each other in a file, so that each thread compresses its own text.
   std::string block_compression_;
@@ -140,6 +152,18 @@ class TextWriter final : public TableWriter {
 std::unique_ptr<TableWriter> open_text_writer(TextLayout layout, const OutputFormat& format,
                                               std::shared_ptr<arrow::io::OutputStream> stream) {
   return std::make_unique<TextWriter>(std::move(layout), format, std::move(stream));
+}
+
+std::unique_ptr<TableWriter> open_text_part_writer(TextLayout layout, const OutputFormat& format,
+                                                   std::shared_ptr<arrow::io::OutputStream> stream) {
+  return std::make_unique<TextWriter>(std::move(layout), format, std::move(stream), true);
+}
+
+void join_text_parts(TextLayout layout, const OutputFormat& format, const std::vector<StoredFile>& parts,
+                     std::shared_ptr<arrow::io::OutputStream> stream, const Cancellation& cancellation) {
+  TextWriter writer(std::move(layout), format, std::move(stream));
+  for (const StoredFile& part : parts) writer.append_part(part, cancellation);
+  writer.finish();
 }
 
 }  // namespace millrace

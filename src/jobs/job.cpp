@@ -2,18 +2,22 @@
 
 #include <algorithm>
 
+#include "cluster/cluster_run.h"
+#include "cluster/surveys.h"
 #include "engine/file_sink.h"
 #include "engine/handing_writer.h"
 
 namespace millrace {
 namespace {
 
-RunCounts run(Plan plan, const decltype(RunHooks::open_sink)& open_sink, const bool& goes_on,
+RunCounts run(Plan plan, const decltype(RunHooks::open_sink)& open_sink, Staging* staging, const bool& goes_on,
               const JobSettings& settings, JobReport& report) {
   settings.on_plan(plan);
   if (settings.skip_bad_files) drop_bad_files(plan, watcher_for(settings, report), settings.resources);
   const auto on_progress = [&](double done) { return settings.on_progress("running", done), goes_on; };
-  return run_plan(plan, {open_sink, on_progress, settings.on_note}, settings.resources);
+  const RunHooks hooks{open_sink, on_progress, settings.on_note};
+  return settings.cluster ? run_on_cluster(plan, *settings.cluster, hooks, staging, settings.resources)
+                          : run_plan(plan, hooks, settings.resources);
 }
 
 }  // namespace
@@ -26,7 +30,14 @@ ScanWatcher watcher_for(const JobSettings& settings, JobReport& report) {
       report.skipped_files.push_back(error.as_warning());
     };
   }
+  if (settings.cluster) watcher.host = surveys_on(settings.cluster, settings.resources);
   return watcher;
+}
+
+RunCounts run_where_it_pays(const Plan& plan, const RunHooks& hooks, const JobSettings& settings) {
+  return settings.cluster && is_worth_a_cluster(plan, settings.resources)
+             ? run_on_cluster(plan, *settings.cluster, hooks, nullptr, settings.resources)
+             : run_plan(plan, hooks, settings.resources);
 }
 
 RunCounts run_unwritten(Plan plan, const std::function<bool(const Batch&)>& handle, const JobSettings& settings,
@@ -35,7 +46,7 @@ RunCounts run_unwritten(Plan plan, const std::function<bool(const Batch&)>& hand
   const auto open_sink = [&](const Sink& /*sink*/) {
     return handing_writer([&](const Batch& batch) { goes_on = goes_on && handle(batch); });
   };
-  return run(std::move(plan), open_sink, goes_on, settings, report);
+  return run(std::move(plan), open_sink, nullptr, goes_on, settings, report);
 }
 
 void run_and_publish(Plan plan, Staging& staging, SourceCleanup cleanup, const JobSettings& settings,
@@ -45,7 +56,7 @@ void run_and_publish(Plan plan, Staging& staging, SourceCleanup cleanup, const J
     return sink.destination ? sink.destination->open(sink, staging, resources)
                             : open_file_sink(sink, staging, resources);
   };
-  report.counts = run(std::move(plan), open_sink, true, settings, report);
+  report.counts = run(std::move(plan), open_sink, &staging, true, settings, report);
   publish(staging, std::move(cleanup), settings, report);
 }
 

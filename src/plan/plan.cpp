@@ -1,5 +1,7 @@
 #include "plan/plan.h"
 
+#include "plan/file_json.h"
+
 namespace millrace {
 
 NLOHMANN_JSON_SERIALIZE_ENUM(Sink::Split, {{Sink::Split::none, "none"},
@@ -23,17 +25,7 @@ std::shared_ptr<const Kind> step_from_json(const Json& json, const Plan::StepLoa
 
 Json source_to_json(const Source& source) {
   Json files = Json::array();
-  for (const SourceFile& file : source.files) {
-    Json labels = Json::array();
-    for (const auto& label : file.labels) labels.push_back(label ? Json(*label) : Json());
-    files.push_back({{"path", file.input.stored.path},
-                     {"name", file.input.stored.name},
-                     {"size", file.input.stored.size},
-                     {"compression", file.input.compression},
-                     {"entry", file.input.entry},
-                     {"labels", labels}});
-    if (!file.log_entry.is_null()) files.back()["log_entry"] = file.log_entry;
-  }
+  for (const SourceFile& file : source.files) files.push_back(file_to_json(file));
   return {{"name", source.name},       {"format", source.format},           {"files", files},
           {"layout", source.layout},   {"labels", source.labels},           {"limit", source.limit.value_or(-1)},
           {"records", source.records}, {"counts_rows", source.counts_rows}, {"origin", step_to_json(source.origin)}};
@@ -46,16 +38,7 @@ Source source_from_json(const Json& json, const Plan::StepLoader& load_step) {
   json.at("records").get_to(source.records);
   json.at("counts_rows").get_to(source.counts_rows);
   if (json.at("limit") >= 0) source.limit = json["limit"].get<std::int64_t>();
-  for (const Json& entry : json.at("files")) {
-    SourceFile& file = source.files.emplace_back();
-    file.input.stored = {entry.at("path"), entry.at("name"), entry.at("size")};
-    file.input.compression = entry.at("compression");
-    file.input.entry = entry.at("entry");
-    file.log_entry = entry.value("log_entry", Json());
-    for (const Json& label : entry.at("labels")) {
-      file.labels.push_back(label.is_null() ? std::nullopt : std::optional(label.get<std::string>()));
-    }
-  }
+  for (const Json& entry : json.at("files")) source.files.push_back(file_from_json(entry));
   return source;
 }
 
@@ -94,6 +77,26 @@ std::vector<Branch> branches_from_json(const Json& list, const Plan::StepLoader&
 }
 
 }  // namespace
+
+Json file_to_json(const SourceFile& file) {
+  Json labels = Json::array();
+  for (const auto& label : file.labels) labels.push_back(label ? Json(*label) : Json());
+  Json json{{"path", file.input.stored.path},        {"name", file.input.stored.name}, {"size", file.input.stored.size},
+            {"compression", file.input.compression}, {"entry", file.input.entry},      {"labels", labels}};
+  if (!file.log_entry.is_null()) json["log_entry"] = file.log_entry;
+  return json;
+}
+
+SourceFile file_from_json(const Json& json) {
+  SourceFile file;
+  file.input.stored = {json.at("path"), json.at("name"), json.at("size")};
+  file.input.compression = json.at("compression");
+  file.input.entry = json.at("entry");
+  file.log_entry = json.value("log_entry", Json());
+  for (const Json& label : json.at("labels"))
+    file.labels.push_back(label.is_null() ? std::nullopt : std::optional(label.get<std::string>()));
+  return file;
+}
 
 Json Plan::to_json() const {
   Json json{{"stages", Json::array()}, {"blocking_steps", Json::array()}, {"sinks", sinks}};

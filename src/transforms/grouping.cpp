@@ -1,8 +1,8 @@
 #include "transforms/grouping.h"
 
 #include "base/text.h"
-#include "engine/grouping/grouping.h"
 #include "functions/expression_node.h"
+#include "plan/described_step.h"
 #include "transforms/patterns.h"
 #include "transforms/sorted_input.h"
 #include "transforms/union.h"
@@ -14,10 +14,11 @@ namespace {
 using script::Kind;
 using script::Node;
 
-class GroupStep : public BlockingStep {
+class GroupStep : public DescribedStep<Grouping> {
  public:
   GroupStep(Grouping grouping, bool is_ordered) : grouping_(std::move(grouping)), is_ordered_(is_ordered) {}
 
+  const Grouping& terms() const override { return grouping_; }
   std::unique_ptr<Gathering> start(const Resources& resources) const override {
     return (is_ordered_ ? start_ordered_groups : start_hashed_groups)(grouping_, resources);
   }
@@ -46,6 +47,8 @@ class GroupStep : public BlockingStep {
             {"keys", grouping_.keys},
             {"reducers", grouping_.reducers},
             {"types", types_to_json(grouping_.types)},
+            {"takes_states", grouping_.takes_states},
+            {"gives_states", grouping_.gives_states},
             {"is_ordered", is_ordered_}};
   }
 
@@ -195,8 +198,13 @@ Stream aggregated(Binding& binding, const Stream& input, const std::vector<Deriv
   return result;
 }
 
+StepPtr group_step(Grouping grouping, bool is_ordered) {
+  return std::make_shared<GroupStep>(std::move(grouping), is_ordered);
+}
+
 StepPtr load_group_step(const Json& json) {
-  const Grouping grouping{json.at("keys"), json.at("reducers"), types_from_json(json.at("types"))};
+  const Grouping grouping{json.at("keys"), json.at("reducers"), types_from_json(json.at("types")),
+                          json.at("takes_states"), json.at("gives_states")};
   return std::make_shared<GroupStep>(grouping, json.at("is_ordered"));
 }
 

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "engine/grouping/grouping.h"
 #include "functions/reductions.h"
 #include "transforms/derive.h"
 
@@ -19,6 +20,7 @@ std::vector<Derived> bind_results(Binding& binding, const std::vector<const scri
 Stream aggregated(Binding& binding, const Stream& input, const std::vector<Derived>& keys,
                   const std::vector<Derived>& results, const Reductions& reductions, bool is_promised_sorted = false);
 
+StepPtr group_step(Grouping grouping, bool is_ordered);
 StepPtr load_group_step(const Json& json);
 
 }  // namespace millrace

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "functions/binder.h"
+#include "plan/described_step.h"
 #include "transforms/derive.h"
 #include "transforms/sorted_input.h"
 #include "transforms/transaction.h"
@@ -13,10 +14,11 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(JoinKey, left, right, matches_null)
 
 namespace {
 
-class JoinStep : public BlockingStep {
+class JoinStep : public DescribedStep<Join> {
  public:
   explicit JoinStep(Join join) : join_(std::move(join)) {}
 
+  const Join& terms() const override { return join_; }
   std::unique_ptr<Gathering> start(const Resources& resources) const override { return start_join(join_, resources); }
   bool streams() const override { return true; }
   SortKeys order_after(const SortKeys& order) const override { return join_.keeps_right ? SortKeys() : order; }
@@ -265,6 +267,8 @@ Stream JoinInputs::marked(const Expression& condition, bool keeps_unmatched) {
 }
 
 OptionList join_hints() { return options_of_kind(Option::Kind::hint, {"broadcast"}); }
+
+StepPtr join_step(Join join) { return std::make_shared<JoinStep>(std::move(join)); }
 
 StepPtr load_join_step(const Json& json) {
   const auto side = [&](const char* name) {

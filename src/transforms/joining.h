@@ -46,6 +46,7 @@ class JoinInputs {
 /// `broadcast`, which each of them takes.
 OptionList join_hints();
 
+StepPtr join_step(Join join);
 StepPtr load_join_step(const Json& json);
 
 }  // namespace millrace

@@ -7,6 +7,7 @@
 #include "types/row_bytes.h"
 
 #include "functions/binder.h"
+#include "plan/described_step.h"
 #include "transforms/derive.h"
 #include "transforms/registry.h"
 #include "transforms/transaction.h"
@@ -16,11 +17,12 @@ namespace millrace {
 
 namespace {
 
-class SortStep : public BlockingStep {
+class SortStep : public DescribedStep<SortOrder> {
  public:
   SortStep(SortOrder order, std::int64_t cache_bytes, std::string work_directory)
       : order_(std::move(order)), cache_bytes_(cache_bytes), work_directory_(std::move(work_directory)) {}
 
+  const SortOrder& terms() const override { return order_; }
   std::unique_ptr<Gathering> start(const Resources& resources) const override {
     Resources own = resources;
     if (cache_bytes_ > 0) own.memory_bytes = std::min(own.memory_bytes, cache_bytes_ * 3 / 2);

@@ -1,14 +1,16 @@
 #include "transforms/sorted_input.h"
 
 #include "engine/order_check.h"
+#include "plan/described_step.h"
 
 namespace millrace {
 namespace {
 
-class OrderCheckStep : public BlockingStep {
+class OrderCheckStep : public DescribedStep<OrderPromise> {
  public:
   explicit OrderCheckStep(OrderPromise promise) : promise_(std::move(promise)) {}
 
+  const OrderPromise& terms() const override { return promise_; }
   std::unique_ptr<Gathering> start(const Resources& resources) const override {
     return start_order_check(promise_, resources);
   }

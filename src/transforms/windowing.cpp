@@ -3,6 +3,7 @@
 #include "engine/windows/window.h"
 #include "functions/binder.h"
 #include "functions/type_rules.h"
+#include "plan/described_step.h"
 #include "types/type_names.h"
 
 namespace millrace {
@@ -14,10 +15,11 @@ namespace {
 
 using Kind = Window::Measure::Kind;
 
-class WindowStep : public BlockingStep {
+class WindowStep : public DescribedStep<Window> {
  public:
   WindowStep(Window window, int width) : window_(std::move(window)), width_(width) {}
 
+  const Window& terms() const override { return window_; }
   std::unique_ptr<Gathering> start(const Resources& resources) const override {
     return start_window(window_, resources);
   }

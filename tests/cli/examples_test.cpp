@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "support/command.h"
+#include "support/restless_cluster.h"
 #include "support/scratch_folder.h"
 
 namespace millrace {
@@ -21,7 +22,7 @@ class Example : public ScratchFolder {
 };
 
 TEST(Examples, NestedXmlFlowsGiveTheExpectedFiles) {
-  for (const JobSettings& settings : varied_settings()) {
+  for (const JobSettings& settings : settings_with_clusters()) {
     const Example data("nested-xml", "in");
     for (const std::string flow : {"fixed", "rules", "deep", "leaves", "no_projection"}) {
       const Outcome outcome = run_millrace({"run", "examples/nested-xml", flow, "--data", data.root()}, settings);
@@ -44,7 +45,7 @@ TEST(Examples, AClashNamesBothPathsAndWritesNothing) {
 }
 
 TEST(Examples, SplitRowsWritesOneFileByFlowOrPipeline) {
-  for (const JobSettings& settings : varied_settings()) {
+  for (const JobSettings& settings : settings_with_clusters()) {
     for (const std::string name : {"colors", "run_colors"}) {
       const Example data("split-rows", "horizontal");
       auto expected = data.entries();
@@ -58,7 +59,7 @@ TEST(Examples, SplitRowsWritesOneFileByFlowOrPipeline) {
 }
 
 TEST(Examples, SorterFlowsGiveTheExpectedFiles) {
-  for (const JobSettings& settings : varied_settings()) {
+  for (const JobSettings& settings : settings_with_clusters()) {
     const Example data("sorter", "in");
     for (const std::string flow :
          {"adf_sort", "ignore_case", "by_parameter", "nulls_low_distinct", "upper_case_first"}) {
@@ -83,7 +84,7 @@ TEST(ConvertCases, GiveTheExpectedFile) {
   for (const fs::path& folder : fs::directory_iterator("tests/convert_cases")) {
     if (!fs::is_directory(folder)) continue;
     ++cases;
-    for (const JobSettings& settings : varied_settings()) {
+    for (const JobSettings& settings : settings_with_clusters()) {
       const ScratchFolder scratch;
       std::vector<std::string> arguments = split_text(content_of(folder / "args"), '\n');
       std::erase(arguments, "");

@@ -2,7 +2,9 @@
 
 #include <fstream>
 
+#include "cluster/spark_process.h"
 #include "support/flow_case.h"
+#include "support/restless_cluster.h"
 #include "testing/test_file.h"
 
 namespace millrace {
@@ -32,20 +34,30 @@ std::string replay(const std::string& text, const JobSettings& settings) {
   return test_file_text(sections);
 }
 
+void expect_to_hold(const std::string& file, const JobSettings& settings) {
+  const std::string expected = written_text(fs::absolute("tests/golden") / file);
+  const std::string difference = line_difference(expected, replay(expected, settings));
+  ASSERT_TRUE(difference.empty()) << file << (settings.cluster ? ", on a cluster" : "") << ", with morsels of "
+                                  << settings.resources.morsel_bytes << " bytes: " << difference;
+}
+
 class Golden : public testing::TestWithParam<std::string> {};
 
 TEST_P(Golden, Holds) {
-  const fs::path path = fs::absolute("tests/golden") / GetParam();
   if (std::getenv("MILLRACE_UPDATE_GOLDEN") != nullptr) {
+    const fs::path path = fs::absolute("tests/golden") / GetParam();
     const std::string text = replay(written_text(path), {});
     std::ofstream(path) << text;
   }
-  const std::string expected = written_text(path);
-  for (const JobSettings& settings : varied_settings()) {
-    const std::string difference = line_difference(expected, replay(expected, settings));
-    ASSERT_TRUE(difference.empty()) << path.string() << ", with morsels of " << settings.resources.morsel_bytes
-                                    << " bytes: " << difference;
-  }
+  for (const JobSettings& settings : settings_with_clusters())
+    ASSERT_NO_FATAL_FAILURE(expect_to_hold(GetParam(), settings));
+}
+
+class GoldenOnSpark : public Golden {};
+
+TEST_P(GoldenOnSpark, Holds) {
+  static const std::shared_ptr<Cluster> spark = start_spark("local[2]", {}, Cancellation());
+  expect_to_hold(GetParam(), on_cluster(3, spark));
 }
 
 std::vector<std::string> golden_files() {
@@ -57,6 +69,12 @@ std::vector<std::string> golden_files() {
   return files;
 }
 
+/// Each case takes Spark a second or more.
+std::vector<std::string> files_for_spark() {
+  if (std::getenv("MILLRACE_ALL_ON_SPARK") != nullptr) return golden_files();
+  return {"transforms/key_generate.test", "transforms/lookup.test", "transforms/window.test"};
+}
+
 std::string test_name(const testing::TestParamInfo<std::string>& info) {
   std::string name = fs::path(info.param).replace_extension();
   std::ranges::replace(name, '/', '_');
@@ -64,6 +82,7 @@ std::string test_name(const testing::TestParamInfo<std::string>& info) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Files, Golden, testing::ValuesIn(golden_files()), test_name);
+INSTANTIATE_TEST_SUITE_P(Files, GoldenOnSpark, testing::ValuesIn(files_for_spark()), test_name);
 
 }  // namespace
 }  // namespace millrace

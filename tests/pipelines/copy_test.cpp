@@ -1,6 +1,7 @@
 #include <regex>
 
 #include "pipelines/one_activity.h"
+#include "support/restless_cluster.h"
 
 namespace millrace {
 namespace {
@@ -21,7 +22,7 @@ class Copy : public OneActivity {
   /// Runs it in every way, none of which may change the files. Returns the output.
   Json expect_files(const std::string& settings, const Files& expected) {
     Json record;
-    for (const JobSettings& job : varied_settings()) {
+    for (const JobSettings& job : settings_with_clusters()) {
       std::filesystem::remove_all(scratch.path("data/lake/box/out"));
       record = run("Copy", settings, {}, job);
       EXPECT_EQ(record["status"], "Succeeded") << printed;

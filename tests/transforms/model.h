@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "support/flow_case.h"
+#include "support/restless_cluster.h"
 
 /// Seeded rows, and a way to hold a flow to what plain loops make of them.
 namespace millrace::model {
@@ -65,9 +66,9 @@ inline Table sorted_by_word(Table rows) {
   return rows;
 }
 
-/// Plainly; and on one and four threads, with so little memory that everything spills.
+/// Plainly; on one and four threads, with so little memory that everything spills; and on a cluster.
 inline std::vector<JobSettings> all_settings() {
-  std::vector<JobSettings> all{{}, varied_settings().back(), varied_settings().back(), {}};
+  std::vector<JobSettings> all{{}, varied_settings().back(), varied_settings().back(), {}, on_cluster(100)};
   all[1].resources.morsel_bytes = 700;
   all[2].resources = {.threads = 4, .memory_bytes = 12'000, .morsel_bytes = 300};
   all[3].resources = {.threads = 1, .memory_bytes = 40'000, .morsel_bytes = 200};

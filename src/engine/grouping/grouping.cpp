@@ -24,7 +24,7 @@ Batch by_group(const Grouping& grouping, Batch batch, const Groups& groups,
 }  // namespace
 
 Batch Grouping::states_of(const Batch& rows, const Groups& groups) const {
-  return by_group(*this, rows, groups, reduce_values);
+  return takes_states ? merged(rows, groups) : by_group(*this, rows, groups, reduce_values);
 }
 
 Batch Grouping::merged(const Batch& states, const Groups& groups) const {
@@ -32,6 +32,7 @@ Batch Grouping::merged(const Batch& states, const Groups& groups) const {
 }
 
 Batch Grouping::results(Batch states) const {
+  if (gives_states) return states;
   for (std::size_t value = 0; value < reducers.size(); ++value) {
     ArrayPtr& column = states.columns[keys + value];
     if (types[value]->id() != arrow::Type::NA) column = results_of(reducers[value], column, types[value]);

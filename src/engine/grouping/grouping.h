@@ -15,6 +15,9 @@ struct Grouping {
   std::vector<Reducer> reducers;
   /// Of each value; Arrow's null type if nothing reads the result.
   std::vector<TypePtr> types;
+  /// Machines that each hold some of the rows give states, and one that takes those then gives the results.
+  bool takes_states = false;
+  bool gives_states = false;
 
   /// Each gives a row for each group. Any columns after the values are taken from its first row, as the keys are.
   Batch states_of(const Batch& rows, const Groups& groups) const;

@@ -1,3 +1,4 @@
+#include "engine/batch_bytes.h"
 #include "engine/grouping/grouping.h"
 #include "engine/morsels.h"
 #include "engine/sorter/sorter.h"
@@ -9,12 +10,6 @@ namespace {
 
 /// An Arrow column holds 2 GB of text at most.
 constexpr std::int64_t most_table_bytes = std::int64_t{3} << 29;
-
-std::vector<TypePtr> types_of(const Batch& batch) {
-  std::vector<TypePtr> types;
-  for (const ArrayPtr& column : batch.columns) types.push_back(column->type());
-  return types;
-}
 
 /// Each morsel is reduced by itself. Only the numbering of its groups waits for its turn, and that gives the groups
 /// their order at no cost.
@@ -56,7 +51,7 @@ class HashedGroups : public Gathering, public TableWriter {
   std::unique_ptr<FileReader> output() override {
     if (by_key_) return merge_spilled();
     table_ = KeyTable();
-    if (grouping_.keys > 0 || open_.count() > 0)
+    if (grouping_.keys > 0 || grouping_.gives_states || open_.count() > 0)
       return sliced_morsels(open_.close(), resources_,
                             [this](Batch states) { return grouping_.results(std::move(states)); });
     Batch of_no_rows{.rows = 1};

@@ -202,23 +202,26 @@ class DelimitedMorsel final : public Morsel {
   std::optional<Fault> fault_;  ///< Met while cutting; it counts only if this morsel's start is right.
 };
 
+std::int64_t first_window(std::int64_t morsel_bytes) { return (morsel_bytes / 256) + 4; }
+
 class DelimitedReader final : public FileReader {
  public:
-  DelimitedReader(Table table, std::int64_t morsel_bytes)
+  DelimitedReader(Table table, std::int64_t morsel_bytes, ByteRange part)
       : table_(std::move(table)),
         morsel_bytes_(morsel_bytes),
-        window_((morsel_bytes / 256) + 4),
-        position_(table_.layout.begin) {}
+        window_(first_window(morsel_bytes)),
+        position_(std::max(table_.layout.begin, part.begin)),
+        end_(std::min(table_.layout.end, part.end)) {}
 
   std::unique_ptr<Morsel> next() override {
     const std::int64_t begin = position_;
-    if (begin >= table_.layout.end) return nullptr;
+    if (begin >= end_) return nullptr;
     std::optional<Fault> fault;
     try {
       position_ = cut_after(begin);
     } catch (const Fault& met) {
       fault = met;
-      position_ = table_.layout.end;
+      position_ = end_;
     }
     return std::make_unique<DelimitedMorsel>(table_, begin, position_, std::move(fault));
   }
@@ -234,17 +237,53 @@ class DelimitedReader final : public FileReader {
   std::int64_t cut_after(std::int64_t begin) {
     const Layout& layout = table_.layout;
     const bool exactly = std::exchange(cut_exactly_, false);
-    if (layout.end - begin <= morsel_bytes_ + (morsel_bytes_ / 4)) return layout.end;
+    // The end of a part is a guess too, and the morsel that reaches it checks it.
+    const bool is_end_sure = end_ == layout.end;
+    if (end_ - begin <= morsel_bytes_ + (morsel_bytes_ / 4) && (is_end_sure || !exactly)) return end_;
     const auto guess = exactly ? std::nullopt : guess_cut(*table_.text, layout, begin + morsel_bytes_, window_);
-    return guess ? *guess : exact_cut(*table_.text, layout, begin, morsel_bytes_);
+    if (guess) return std::min(*guess, end_);
+    const std::int64_t cut = exact_cut(*table_.text, layout, begin, std::min(morsel_bytes_, end_ - begin));
+    if (cut > end_) throw WrongPart{};
+    return cut;
   }
 
   Table table_;
   std::int64_t morsel_bytes_;
   std::int64_t window_;
   std::int64_t position_;
+  std::int64_t end_;
   bool cut_exactly_ = false;
 };
+
+std::optional<std::vector<std::int64_t>> guessed_cuts(const Table& table, const std::vector<std::int64_t>& offsets,
+                                                      std::int64_t morsel_bytes) {
+  std::vector<std::int64_t> cuts;
+  for (const std::int64_t offset : offsets) {
+    const auto guess = guess_cut(*table.text, table.layout, offset, 4 * first_window(morsel_bytes));
+    if (!guess) return std::nullopt;
+    if (*guess < table.layout.end && (cuts.empty() || *guess > cuts.back())) cuts.push_back(*guess);
+  }
+  return cuts;
+}
+
+std::vector<std::int64_t> exact_cuts(const Table& table, const std::vector<std::int64_t>& offsets,
+                                     const Resources& resources) {
+  std::vector<std::int64_t> cuts;
+  std::int64_t cut = table.layout.begin;
+  for (const std::int64_t offset : offsets) {
+    if (cut >= offset) continue;
+    while (cut < offset) {
+      resources.cancellation->check();
+      try {
+        cut = exact_cut(*table.text, table.layout, cut, std::min(resources.morsel_bytes, table.layout.end - cut));
+      } catch (const Fault&) {
+        return cuts;  // Whoever reads the last part reports it.
+      }
+    }
+    if (cut < table.layout.end) cuts.push_back(cut);
+  }
+  return cuts;
+}
 
 }  // namespace
 }  // namespace delimited
@@ -255,14 +294,25 @@ std::vector<std::string> read_delimited_header(const InputFile& file, const Deli
 }
 
 std::unique_ptr<FileReader> open_delimited(const InputFile& file, const DelimitedOptions& options,
-                                           const std::vector<std::string>& wanted, const Resources& resources) {
+                                           const std::vector<std::string>& wanted, const Resources& resources,
+                                           ByteRange part) {
   delimited::Table table = delimited::open_table(file, options, resources);
   if (!options.header) delimited::add_numbered_columns(wanted, table.layout);
   table.wanted_fields = match_names(wanted, table.layout.names, options.ignore_name_case);
   for (std::size_t column = 0; column < wanted.size(); ++column) {
     if (wanted[column] == ragged_rows_column) table.wanted_fields[column] = delimited::ragged;
   }
-  return std::make_unique<delimited::DelimitedReader>(std::move(table), resources.morsel_bytes);
+  return std::make_unique<delimited::DelimitedReader>(std::move(table), resources.morsel_bytes, part);
+}
+
+std::vector<std::int64_t> cut_delimited(const InputFile& file, const DelimitedOptions& options, CutRequest request,
+                                        const Resources& resources) {
+  const delimited::Table table = delimited::open_table(file, options, resources);
+  if (table.text->is_spooled()) return {};
+  std::vector<std::int64_t> offsets = request.even_cuts(table.layout.end - table.layout.begin);
+  for (std::int64_t& offset : offsets) offset += table.layout.begin;
+  const auto guessed = request.exactly ? std::nullopt : delimited::guessed_cuts(table, offsets, resources.morsel_bytes);
+  return guessed ? *guessed : delimited::exact_cuts(table, offsets, resources);
 }
 
 }  // namespace millrace

@@ -6,6 +6,7 @@
 
 #include "base/resources.h"
 #include "formats/delimited/options.h"
+#include "formats/file_cuts.h"
 #include "formats/file_reader.h"
 #include "formats/input_file.h"
 
@@ -17,6 +18,11 @@ std::vector<std::string> read_delimited_header(const InputFile& file, const Deli
 
 /// Reads one string column for each of the `wanted` names. A name that the file lacks gives nulls.
 std::unique_ptr<FileReader> open_delimited(const InputFile& file, const DelimitedOptions& options,
-                                           const std::vector<std::string>& wanted, const Resources& resources);
+                                           const std::vector<std::string>& wanted, const Resources& resources,
+                                           ByteRange part = whole_file);
+
+/// As `cut_file`.
+std::vector<std::int64_t> cut_delimited(const InputFile& file, const DelimitedOptions& options, CutRequest request,
+                                        const Resources& resources);
 
 }  // namespace millrace

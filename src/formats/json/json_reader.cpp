@@ -84,9 +84,10 @@ class JsonSurvey : public PieceReader {
 }  // namespace
 
 std::unique_ptr<FileReader> open_json(std::shared_ptr<const TextInput> input, const Layout& layout,
-                                      std::shared_ptr<const Outline> outline, const Resources& resources) {
+                                      std::shared_ptr<const Outline> outline, const Resources& resources,
+                                      ByteRange part) {
   if (!outline) outline = std::make_shared<Outline>(outline_json(*input, resources));
-  std::vector<Piece> pieces = sliced_pieces(*outline, input->size(), layout, 0, resources);
+  std::vector<Piece> pieces = pieces_in(sliced_pieces(*outline, input->size(), layout, 0, resources), part);
   for (const Piece& piece : pieces) check_size(piece, input->name(), layout, resources);
   return std::make_unique<JsonReader>(std::move(input), std::move(pieces), layout);
 }

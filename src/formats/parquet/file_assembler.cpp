@@ -4,11 +4,14 @@
 #include <parquet/arrow/schema.h>
 #include <parquet/column_page.h>
 #include <parquet/column_writer.h>
+#include <parquet/file_reader.h>
 #include <parquet/file_writer.h>
 #include <parquet/metadata.h>
+#include <parquet/statistics.h>
 
 #include "formats/parquet/physical_values.h"
 #include "formats/parquet/stored_schema.h"
+#include "stores/copy_range.h"
 
 namespace millrace::parquet_pages {
 namespace {
@@ -73,6 +76,27 @@ struct FileAssembler::State {
     writer->Close(has_dictionary, has_dictionary && chunk.pages.back().encoding == Encoding::PLAIN);
     return bytes;
   }
+
+  void copy_chunk(arrow::io::RandomAccessFile& file, const parquet::ColumnChunkMetaData& chunk,
+                  parquet::ColumnChunkMetaDataBuilder& metadata, const Cancellation& cancellation) const {
+    const bool has_dictionary = chunk.has_dictionary_page();
+    const std::int64_t old_start = has_dictionary ? chunk.dictionary_page_offset() : chunk.data_page_offset();
+    const std::int64_t start = checked(stream->Tell());
+    copy_range(file, old_start, chunk.total_compressed_size(), *stream, cancellation);
+    std::map<parquet::Encoding::type, std::int32_t> dictionary_pages;
+    std::map<parquet::Encoding::type, std::int32_t> data_pages;
+    for (const parquet::PageEncodingStats& pages : chunk.encoding_stats())
+      (pages.page_type == parquet::PageType::DICTIONARY_PAGE ? dictionary_pages : data_pages)[pages.encoding] =
+          pages.count;
+    if (const auto stored = chunk.encoded_statistics()) {
+      parquet::EncodedStatistics statistics = *stored;
+      statistics.set_is_signed(metadata.descr()->sort_order() == parquet::SortOrder::SIGNED);
+      metadata.SetStatistics(statistics);
+    }
+    metadata.Finish(chunk.num_values(), has_dictionary ? start : 0, -1, start + chunk.data_page_offset() - old_start,
+                    chunk.total_compressed_size(), chunk.total_uncompressed_size(), has_dictionary,
+                    has_dictionary && data_pages.contains(parquet::Encoding::PLAIN), dictionary_pages, data_pages);
+  }
 };
 
 FileAssembler::FileAssembler(const arrow::Schema& schema, arrow::Compression::type codec,
@@ -98,6 +122,19 @@ void FileAssembler::write(const RowGroup& group) {
   for (const Chunk& chunk : group.chunks) bytes += state_->write_chunk(chunk, *metadata->NextColumnChunk());
   metadata->Finish(bytes);
   state_->stream->drain();
+}
+
+void FileAssembler::copy_groups(const std::shared_ptr<arrow::io::RandomAccessFile>& file,
+                                const Cancellation& cancellation) {
+  const std::shared_ptr<parquet::FileMetaData> footer = parquet::ReadMetaData(file);
+  for (int number = 0; number < footer->num_row_groups(); ++number) {
+    const auto group = footer->RowGroup(number);
+    parquet::RowGroupMetaDataBuilder* metadata = state_->footer->AppendRowGroup();
+    metadata->set_num_rows(group->num_rows());
+    for (int leaf = 0; leaf < group->num_columns(); ++leaf)
+      state_->copy_chunk(*file, *group->ColumnChunk(leaf), *metadata->NextColumnChunk(), cancellation);
+    metadata->Finish(group->total_byte_size());
+  }
 }
 
 void FileAssembler::finish() {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "base/cancellation.h"
 #include "formats/parquet/pages.h"
 
 namespace millrace::parquet_pages {
@@ -28,6 +29,8 @@ class FileAssembler {
   const parquet::ColumnDescriptor& leaf(int index) const;
 
   void write(const RowGroup& group);
+  /// From a file that was assembled with the same schema and codec.
+  void copy_groups(const std::shared_ptr<arrow::io::RandomAccessFile>& file, const Cancellation& cancellation);
   void finish();
 
  private:

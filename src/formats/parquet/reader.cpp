@@ -10,6 +10,7 @@
 #include <parquet/metadata.h>
 
 #include <arrow/util/float16.h>
+#include <cmath>
 #include <map>
 #include <ranges>
 
@@ -197,8 +198,11 @@ class GroupDecoder {
 /// A row group is a morsel. One that is too large for that is decoded as it is cut, its columns on several threads.
 class ParquetReader final : public FileReader {
  public:
-  ParquetReader(ParquetFile file, const std::vector<std::string>& wanted, Resources resources)
-      : file_(std::move(file)), resources_(std::move(resources)) {
+  ParquetReader(ParquetFile file, const std::vector<std::string>& wanted, Resources resources, ByteRange part)
+      : file_(std::move(file)),
+        resources_(std::move(resources)),
+        next_group_(group_at(part.begin)),
+        end_group_(group_at(part.end)) {
     const auto reader = file_.open(1);
     std::map<int, int> read_columns;
     for (const std::string& name : wanted) {
@@ -217,7 +221,7 @@ class ParquetReader final : public FileReader {
     while (true) {
       if (Batch decoded = decode_large_group(); decoded.rows > 0)
         return std::make_unique<Part>(*this, -1, std::move(decoded));
-      if (next_group_ == file_.metadata->num_row_groups()) return nullptr;
+      if (next_group_ == end_group_) return nullptr;
       const int group = next_group_++;
       if (bytes_in(group) <= morsels_in_large_group * resources_.morsel_bytes || leaves_.empty())
         return std::make_unique<Part>(*this, group, Batch());
@@ -253,6 +257,13 @@ class ParquetReader final : public FileReader {
     int group_;
     Batch decoded_;
   };
+
+  /// Row groups are taken to be of one size, which is as good as any rule that all parts share.
+  int group_at(std::int64_t offset) const {
+    const int groups = file_.metadata->num_row_groups();
+    const double share = static_cast<double>(offset) / static_cast<double>(file_.bytes->size());
+    return share >= 1 ? groups : static_cast<int>(std::lround(share * groups));
+  }
 
   /// Each value counts as at least a word, since encoding may shrink it to nothing.
   std::int64_t bytes_in(int number) const {
@@ -309,7 +320,8 @@ class ParquetReader final : public FileReader {
   Resources resources_;
   std::vector<std::vector<int>> leaves_;  ///< Of each column that is read.
   std::vector<int> places_;               ///< For each wanted name, its place among the columns read, or -1.
-  int next_group_ = 0;
+  int next_group_;
+  int end_group_;
   std::vector<GroupDecoder> decoders_;
 };
 
@@ -323,8 +335,8 @@ std::shared_ptr<arrow::Schema> read_parquet_schema(const InputFile& file, const 
 }
 
 std::unique_ptr<FileReader> open_parquet(const InputFile& file, const std::vector<std::string>& wanted,
-                                         const Resources& resources) {
-  return std::make_unique<ParquetReader>(open_footer(file, resources), wanted, resources);
+                                         const Resources& resources, ByteRange part) {
+  return std::make_unique<ParquetReader>(open_footer(file, resources), wanted, resources, part);
 }
 
 }  // namespace millrace

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/resources.h"
+#include "formats/file_cuts.h"
 #include "formats/file_reader.h"
 #include "formats/input_file.h"
 
@@ -15,6 +16,6 @@ std::shared_ptr<arrow::Schema> read_parquet_schema(const InputFile& file, const 
 
 /// Reads one column for each of the `wanted` names. A name that the file lacks gives an `unread_column`.
 std::unique_ptr<FileReader> open_parquet(const InputFile& file, const std::vector<std::string>& wanted,
-                                         const Resources& resources);
+                                         const Resources& resources, ByteRange part = whole_file);
 
 }  // namespace millrace

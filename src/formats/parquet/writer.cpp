@@ -210,4 +210,12 @@ std::unique_ptr<TableWriter> open_parquet_writer(const arrow::Schema& schema, ar
   return std::make_unique<parquet_pages::ParquetWriter>(schema, codec, std::move(stream), resources);
 }
 
+void join_parquet_files(const arrow::Schema& schema, arrow::Compression::type codec,
+                        const std::vector<StoredFile>& files, std::shared_ptr<arrow::io::OutputStream> stream,
+                        const Cancellation& cancellation) {
+  parquet_pages::FileAssembler joined(schema, codec, std::move(stream));
+  for (const StoredFile& file : files) joined.copy_groups(open_file(file), cancellation);
+  joined.finish();
+}
+
 }  // namespace millrace

@@ -10,23 +10,40 @@
 namespace millrace {
 namespace {
 
+/// Where the first records end, and what can wrap any later run of them.
+struct Head {
+  std::int64_t end;
+  Piece wrapping;
+};
+
+/// Nothing if a value that is needed might follow the records.
+std::optional<Head> read_head(const XmlText& text, const Layout& layout, const Resources& resources) {
+  const Stretch head = survey_to_next_cut(text, {}, 0, {}, resources);
+  if (head.end == text.input->size()) return std::nullopt;
+  OutlineBuilder builder;
+  builder.add(head, *text.input);
+  const auto wrapping = wrapping_known_at_first_cut(builder.outline(), layout);
+  return wrapping ? std::optional(Head{head.end, *wrapping}) : std::nullopt;
+}
+
 /// With no outline, it reads in one pass for as long as its guesses hold and nothing that it needs can follow the
 /// records. Otherwise it surveys the file for an outline first.
 class XmlReader : public FileReader {
  public:
-  XmlReader(XmlText text, const Layout& layout, std::shared_ptr<const Outline> outline, const Resources& resources)
-      : text_(std::move(text)), layout_(layout), outline_(std::move(outline)), resources_(resources) {
+  XmlReader(XmlText text, const Layout& layout, std::shared_ptr<const Outline> outline, const Resources& resources,
+            ByteRange part)
+      : text_(std::move(text)), layout_(layout), outline_(std::move(outline)), resources_(resources), part_(part) {
     // With nothing to slice, an outline only serves to leave out large parts that are not needed.
     if (is_small_document(layout.sliced.empty() ? size() / 8 : size(), resources)) {
-      pieces_.push_back(Piece::whole(size()));
+      if (part.begin == 0) pieces_.push_back(Piece::whole(size()));
     } else if (outline_ || layout.sliced.empty() || !start_guessing()) {
       cut_exactly(0);
     }
   }
 
   std::unique_ptr<Morsel> next() override {
-    if (pieces_.empty() && guesser_ && cut_ < size()) {
-      if (const auto guess = guesser_->after(cut_)) return guessed_part(*guess);
+    if (pieces_.empty() && guesser_ && cut_ < std::min(size(), part_.end)) {
+      if (const auto guess = guesser_->after(cut_)) return guessed_part(std::min(*guess, part_.end));
       cut_exactly(cut_);
     }
     if (pieces_.empty()) return nullptr;
@@ -56,16 +73,12 @@ class XmlReader : public FileReader {
   std::int64_t size() const { return text_.input->size(); }
 
   bool start_guessing() {
-    const Stretch head = survey_to_next_cut(text_, {}, 0, {}, resources_);
-    if (head.end == size()) return false;
-    OutlineBuilder builder;
-    builder.add(head, *text_.input);
-    const auto wrapping = wrapping_known_at_first_cut(builder.outline(), layout_);
-    if (!wrapping) return false;
-    wrapping_ = *wrapping;
-    cut_ = head.end;
-    pieces_.push_back({.body = {{0, cut_}}, .after = wrapping_.after, .extent = {0, cut_}});
-    guesser_.emplace(*text_.input, cut_, resources_);
+    const std::optional<Head> head = read_head(text_, layout_, resources_);
+    if (!head) return false;
+    wrapping_ = head->wrapping;
+    cut_ = std::max(head->end, part_.begin);
+    if (part_.begin == 0) pieces_.push_back({.body = {{0, cut_}}, .after = wrapping_.after, .extent = {0, cut_}});
+    guesser_.emplace(*text_.input, head->end, resources_);
     return true;
   }
 
@@ -80,16 +93,9 @@ class XmlReader : public FileReader {
   /// A survey makes the same guesses as far as they held, so `from` is one of its cuts.
   void cut_exactly(std::int64_t from) {
     guesser_.reset();
-    if (!outline_) {
-      const SurveyOptions options;
-      const auto keep = [&](const Shape& /*shape*/, std::shared_ptr<const Outline> found) {
-        outline_ = std::move(found);
-      };
-      FileScan{.sizes = {size()},
-               .open = [&](std::size_t) { return open_xml_survey(text_, options, resources_, keep); }}
-          .run(resources_);
-    }
-    const std::vector<Piece> pieces = sliced_pieces(*outline_, size(), layout_, from, resources_);
+    if (!outline_ && (part_.begin > 0 || part_.end < size())) throw WrongPart{};
+    if (!outline_) outline_ = outline_xml(text_, resources_);
+    const std::vector<Piece> pieces = pieces_in(sliced_pieces(*outline_, size(), layout_, from, resources_), part_);
     pieces_.assign(pieces.begin(), pieces.end());
   }
 
@@ -97,6 +103,7 @@ class XmlReader : public FileReader {
   const Layout& layout_;
   std::shared_ptr<const Outline> outline_;
   const Resources& resources_;
+  ByteRange part_;
   std::deque<Piece> pieces_;
 
   std::optional<CutGuesser> guesser_;
@@ -107,8 +114,33 @@ class XmlReader : public FileReader {
 }  // namespace
 
 std::unique_ptr<FileReader> open_xml(XmlText text, const Layout& layout, std::shared_ptr<const Outline> outline,
-                                     const Resources& resources) {
-  return std::make_unique<XmlReader>(std::move(text), layout, std::move(outline), resources);
+                                     const Resources& resources, ByteRange part) {
+  return std::make_unique<XmlReader>(std::move(text), layout, std::move(outline), resources, part);
+}
+
+std::optional<std::vector<std::int64_t>> guess_xml_cuts(const XmlText& text, const Layout& layout,
+                                                        const std::vector<std::int64_t>& offsets,
+                                                        const Resources& resources) {
+  const std::optional<Head> head = read_head(text, layout, resources);
+  if (!head) return std::nullopt;
+  const CutGuesser guesser(*text.input, head->end, resources);
+  std::vector<std::int64_t> cuts;
+  for (const std::int64_t offset : offsets) {
+    const auto guess = guesser.after(std::max(offset - resources.morsel_bytes, cuts.empty() ? head->end : cuts.back()));
+    if (!guess) return std::nullopt;
+    if (*guess < text.input->size()) cuts.push_back(*guess);
+  }
+  return cuts;
+}
+
+std::shared_ptr<const Outline> outline_xml(const XmlText& text, const Resources& resources) {
+  const SurveyOptions options;
+  std::shared_ptr<const Outline> outline;
+  const auto keep = [&](const Shape& /*shape*/, std::shared_ptr<const Outline> found) { outline = std::move(found); };
+  FileScan{.sizes = {text.input->size()},
+           .open = [&](std::size_t) { return open_xml_survey(text, options, resources, keep); }}
+      .run(resources);
+  return outline;
 }
 
 }  // namespace millrace

@@ -1,18 +1,10 @@
-#include <openssl/rand.h>
-
-#include "base/diagnostic.h"
 #include "functions/binder.h"
 #include "functions/frame.h"
 #include "functions/library/library.h"
+#include "functions/repeatable_noise.h"
 
 namespace millrace {
 namespace {
-
-void fill_randomly(void* bytes, std::int64_t count) {
-  if (RAND_bytes_ex(nullptr, static_cast<unsigned char*>(bytes), count, 0) != 1) {
-    throw Error("input-output", "the system gives no random bytes");
-  }
-}
 
 ArrayPtr make_uuids(const Inputs& inputs) {
   constexpr std::string_view layout = "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx";

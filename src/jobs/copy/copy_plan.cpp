@@ -131,7 +131,7 @@ std::int64_t CopyPlan::run(TableWriter& writer, const SkipHandler& on_skip, std:
           [&](const Sink& /*sink*/) { return std::make_unique<Sieve>(writer, file_names_, on_skip, kept_rows); },
       .on_progress = [&](double done) { return settings_.on_progress("copying", done), true; },
   };
-  with_hints_for_a_copy([&] { run_plan(plan_, hooks, settings_.resources); });
+  with_hints_for_a_copy([&] { run_where_it_pays(plan_, hooks, settings_); });
   if (const auto paths = left_out->paths(); !paths.empty()) warnings.push_back(left_out_warning(paths, kept_rows > 0));
   return kept_rows;
 }

@@ -7,10 +7,13 @@
 #include <mutex>
 
 #include "stores/folder.h"
+#include "stores/remote/mount_records.h"
 #include "stores/remote/remote_reader.h"
 #include "stores/retry.h"
 
 namespace millrace {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StoreSettings, kind, uses_tls, host, path, user, secret, token, options)
 
 struct RemotePath::Mount {
   StoreSettings settings;
@@ -48,6 +51,17 @@ std::unique_ptr<RemoteStore> open_store(const StoreSettings& settings) {
   return settings.kind == StoreKind::s3 ? open_s3_store(settings) : open_sftp_store(settings);
 }
 
+const Mount& mount_of(const std::string& path) {
+  const std::string address = path.substr(0, path.find('/', path.find("://") + 3));
+  MountTable& table = MountTable::of_process();
+  const std::scoped_lock lock(table.mutex);
+  const auto found = std::ranges::find(table.mounts, address, &Mount::address);
+  // The path is not shown, since it may be a URL with a key in it.
+  if (found == table.mounts.end())
+    throw Error("bad-path", "a store's URL cannot be used here").hint("give a local path");
+  return *found;
+}
+
 /// A server may echo what it was sent.
 std::string without_secrets(std::string text, const StoreSettings& settings) {
   constexpr std::string_view mask = "**********";
@@ -79,6 +93,20 @@ std::string mount_store(StoreSettings settings, const std::string& name) {
   return join_path(address, path);
 }
 
+Json mount_record(const std::string& path) {
+  const Mount& mount = mount_of(path);
+  return {{"address", mount.address}, {"name", mount.name}, {"settings", mount.settings}};
+}
+
+void mount_again(const Json& record) {
+  MountTable& table = MountTable::of_process();
+  const std::scoped_lock lock(table.mutex);
+  const std::string address = record.at("address");
+  if (std::ranges::count(table.mounts, address, &Mount::address) > 0) return;
+  const StoreSettings settings = record.at("settings");
+  table.mounts.push_back({settings, record.at("name"), address, open_store(settings)});
+}
+
 std::string mount_url(const std::string& text) {
   const std::optional<StoreKind> kind = store_kind_of(text);
   if (!kind) return text;
@@ -93,15 +121,8 @@ bool is_remote_path(std::string_view path) {
 }
 
 RemotePath::RemotePath(const std::string& path) {
-  const std::string address = path.substr(0, path.find('/', path.find("://") + 3));
-  key_ = normalize_store_path(path.substr(address.size()));
-  MountTable& table = MountTable::of_process();
-  const std::scoped_lock lock(table.mutex);
-  const auto found = std::ranges::find(table.mounts, address, &Mount::address);
-  // The path is not shown, since it may be a URL with a key in it.
-  if (found == table.mounts.end())
-    throw Error("bad-path", "a store's URL cannot be used here").hint("give a local path");
-  mount_ = &*found;
+  mount_ = &mount_of(path);
+  key_ = normalize_store_path(path.substr(mount_->address.size()));
 }
 
 std::string RemotePath::address() const { return join_path(mount_->address, key_); }

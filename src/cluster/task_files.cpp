@@ -1,0 +1,104 @@
+#include "cluster/task_files.h"
+
+#include "formats/file_bytes.h"
+#include "plan/file_json.h"
+#include "stores/remote/mounts.h"
+
+namespace millrace {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ByteRange, begin, end)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outline::Section, begin, name)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outline::Cut, offset, container)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outline::Container, parent, name, is_array, opening, content_end, closing, sections)
+
+namespace {
+
+Json stored_to_json(const StoredFile& file) {
+  return {{"path", path_for_task(file.path)},
+          {"name", file.name},
+          {"size", file.size},
+          {"modified", file.modified.time_since_epoch().count()},
+          {"version", file.version}};
+}
+
+StoredFile stored_from_json(const Json& json) {
+  using Clock = std::chrono::system_clock;
+  const Clock::time_point modified(Clock::duration(json.at("modified").get<Clock::rep>()));
+  return {json.at("path"), json.at("name"), json.at("size"), modified, json.at("version")};
+}
+
+/// A remote file is pinned to its version as it is read. Times are not compared, since machines that share a folder
+/// may not see the same.
+void check_unchanged(const StoredFile& listed) {
+  if (is_remote_path(listed.path)) return;
+  try {
+    if (find_file(listed.path).size == listed.size) return;
+  } catch (Error& error) {
+    throw error.in_file(listed.name).hint("every machine of the cluster must have the file at `{}`", listed.path);
+  }
+  throw Error("file-changed", "the file changed while it was read").in_file(listed.name).hint("run again");
+}
+
+}  // namespace
+
+bool can_be_shared(const SourceFile& file) {
+  const StoredFile& stored = file.input.stored;
+  return !file.input.text && !stored.keeper && !stored.path.starts_with("/proc/");
+}
+
+std::string path_for_task(const std::string& path) {
+  return path.empty() || is_remote_path(path) ? path : std::filesystem::absolute(path).string();
+}
+
+InputFormat format_for_task(InputFormat format) {
+  format.xml.root_folder = path_for_task(format.xml.root_folder);
+  if (format.table.contains("root")) format.table["root"] = path_for_task(format.table["root"]);
+  return format;
+}
+
+Json files_for_task(const SourceFiles& files) {
+  Json list = Json::array();
+  for (const SourceFile& file : files) {
+    Json& json = list.emplace_back(file_to_json(file));
+    json.update(stored_to_json(file.input.stored));
+    json["outline"] = outline_to_json(file.outline);
+    if (file.part) json["part"] = *file.part;
+    if (file.input.decoded && file.input.decoded->entry) json["entry_number"] = *file.input.decoded->entry;
+  }
+  return list;
+}
+
+SourceFiles files_of_task(const Json& json) {
+  SourceFiles files;
+  std::map<std::string, std::shared_ptr<UnpackedArchive>> archives;
+  for (const Json& entry : json) {
+    SourceFile& file = files.emplace_back(file_from_json(entry));
+    file.input.stored = stored_from_json(entry);
+    check_unchanged(file.input.stored);
+    file.outline = outline_from_json(entry.at("outline"));
+    if (entry.contains("part")) file.part = entry.at("part").get<ByteRange>();
+    if (!entry.contains("entry_number")) continue;
+    file.input.decoded = std::make_shared<DecodedText>();
+    file.input.decoded->entry = entry.at("entry_number").get<std::size_t>();
+    std::shared_ptr<UnpackedArchive>& archive = archives[file.input.stored.path];
+    if (!archive) archive = std::make_shared<UnpackedArchive>();
+    file.input.decoded->archive = archive;
+  }
+  return files;
+}
+
+Json outline_to_json(const std::shared_ptr<const Outline>& outline) {
+  if (!outline) return nullptr;
+  return {{"names", outline->names}, {"containers", outline->containers}, {"cuts", outline->cuts}};
+}
+
+std::shared_ptr<const Outline> outline_from_json(const Json& json) {
+  if (json.is_null()) return nullptr;
+  auto outline = std::make_shared<Outline>();
+  json.at("names").get_to(outline->names);
+  json.at("containers").get_to(outline->containers);
+  json.at("cuts").get_to(outline->cuts);
+  return outline;
+}
+
+}  // namespace millrace
