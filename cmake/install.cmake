@@ -20,7 +20,8 @@ set_target_properties(millrace millrace_python PROPERTIES BUILD_WITH_INSTALL_RPA
 install(TARGETS millrace DESTINATION ${programs})
 install(TARGETS millrace_python DESTINATION ${modules}/millrace)
 
-install(FILES LICENSE THIRD_PARTY_NOTICES.md DESTINATION ${shared}/doc/millrace)
+install(FILES LICENSE THIRD_PARTY_NOTICES.md ${CMAKE_BINARY_DIR}/web/page/designer-licenses.md
+  DESTINATION ${shared}/doc/millrace)
 install(FILES packages/millrace.service DESTINATION ${shared}/millrace)
 
 function(install_completions shell folder name)

@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 ENVIRONMENT = Path(os.environ["MILLRACE_ENVIRONMENT"])
+PUBLIC_DOMAIN = "blessing"  # SQLite's.
 
 
 def libraries_of(binaries: list[Path]) -> dict[str, Path]:
@@ -26,10 +27,13 @@ def copy_licences(libraries: set[Path], folder: Path) -> None:
             continue
         rows.append("\t".join(package[key] for key in ("name", "version", "license")))
         texts = Path(package["extracted_package_dir"], "info/licenses")
+        installed = [ENVIRONMENT / file for file in package["files"] if file.startswith("share/licenses/")]
         if texts.is_dir():
             shutil.copytree(texts, folder / package["name"])
-        else:
-            print(f"the package cache holds no licence text for {package['name']} ({package['license']})")
+        elif installed:
+            shutil.copytree(installed[0].parent, folder / package["name"])
+        elif package["license"] != PUBLIC_DOMAIN:
+            raise SystemExit(f"{texts} is missing; remove {ENVIRONMENT}, so that its packages are fetched again")
     folder.mkdir(exist_ok=True)
     (folder / "packages.tsv").write_text("\n".join(rows) + "\n")
 

@@ -7,6 +7,7 @@ export default defineConfig({
     // The first that can keep the digits of a JSON number.
     target: ['chrome123', 'firefox135', 'safari18.4'],
     emptyOutDir: true,
+    license: { fileName: 'designer-licenses.md' },
     assetsInlineLimit: 0,
     cssCodeSplit: false,
     modulePreload: false,

@@ -29,6 +29,14 @@ def test_the_module_is_imported_from_the_prefix(prefix, python, orders):
     assert (modules / "millrace/py.typed").is_file()
 
 
+def test_the_packages_in_the_page_have_their_notices(prefix):
+    notices = (prefix / "share/doc/millrace/designer-licenses.md").read_text()
+    assert "## react-dom" in notices
+    assert not re.search(r"^## .*\((?!MIT|ISC|BSD-3-Clause).*\)$", notices, re.MULTILINE), (
+        "THIRD_PARTY_NOTICES.md is stale"
+    )
+
+
 def test_the_program_loads_no_library_from_the_current_folder(tmp_path):
     (tmp_path / "libstdc++.so.6").write_text("not a library")
     subprocess.run(["millrace", "--version"], cwd=tmp_path, check=True, capture_output=True)
@@ -51,7 +59,7 @@ def test_the_service_keeps_its_token_out_of_the_journal(prefix, example, tmp_pat
             with (tmp_path / "address").open() as file:
                 address = file.readline().strip()
                 with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address) as page:
-                    assert page.status == 200
+                    assert b"designer.js" in page.read()
         finally:
             server.terminate()
         assert address.partition("token=")[2] not in server.stdout.read()
