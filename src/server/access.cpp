@@ -1,6 +1,7 @@
 #include "server/access.h"
 
 #include <arpa/inet.h>
+#include <openssl/crypto.h>
 
 #include "base/text.h"
 #include "factory/json_access.h"
@@ -36,10 +37,7 @@ std::string random_token() {
 }
 
 bool is_token(std::string_view offered, std::string_view token) {
-  if (offered.size() != token.size()) return false;
-  int difference = 0;
-  for (std::size_t index = 0; index < token.size(); ++index) difference |= offered[index] ^ token[index];
-  return difference == 0;
+  return offered.size() == token.size() && CRYPTO_memcmp(offered.data(), token.data(), token.size()) == 0;
 }
 
 bool is_foreign(const ServedRequest& request, const std::string& host) {
