@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "designer/option_values.h"
 #include "factory/flow_definition.h"
 #include "foreign_rows.h"
 #include "pipelines/workspace.h"
@@ -10,10 +11,20 @@
 namespace millrace::python {
 namespace {
 
+/// It feeds expressions, and has no store for Python to stand in for.
+bool is_cache(const script::Statement& statement) {
+  const script::Node* store = designer::find_option(statement.operation, "store");
+  return store != nullptr && store->children[0].text == "cache";
+}
+
 void expect_step(const script::Script& script, std::string_view operation, const std::string& name) {
   std::vector<std::string> names;
   for (const script::Statement& statement : script.statements) {
-    if (statement.operation.text == operation) names.push_back(statement.name.text);
+    if (statement.operation.text != operation) continue;
+    if (statement.name.text == name && is_cache(statement))
+      throw Error("bad-call", "`{}` is a cache sink, whose rows cannot be taken", name)
+          .hint("add a plain sink beside it");
+    names.push_back(statement.name.text);
   }
   if (std::ranges::count(names, name) > 0) return;
   throw Error("unknown-stream", "the flow has no {} `{}`", operation, name)

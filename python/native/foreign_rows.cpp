@@ -5,6 +5,8 @@
 #include <arrow/extension_type.h>
 #include <arrow/util/byte_size.h>
 
+#include <ranges>
+
 #include "engine/row_store.h"
 #include "types/row_loop.h"
 #include "types/take.h"
@@ -42,12 +44,18 @@ ArrayPtr from_large_texts(const arrow::Array& column, const TypePtr& type) {
   return with_nulls_of(texts, type, {offsets.finish(), std::move(bytes)});
 }
 
+/// `rows` are numbers, as for `take`.
+template <class Texts>
+ArrayPtr copied_texts(const arrow::Array& column, const auto& rows, const TypePtr& type) {
+  const auto& texts = static_cast<const Texts&>(column);
+  TextBuilder copies;
+  for (const std::int64_t row : rows)
+    row < 0 || texts.IsNull(row) ? copies.append_null() : copies.append(texts.GetView(row));
+  return copies.finish(type);
+}
+
 ArrayPtr from_views(const arrow::Array& column, const TypePtr& type) {
-  const auto& views = static_cast<const arrow::BinaryViewArray&>(column);
-  TextBuilder texts;
-  for (std::int64_t row = 0; row < views.length(); ++row)
-    views.IsNull(row) ? texts.append_null() : texts.append(views.GetView(row));
-  return texts.finish(type);
+  return copied_texts<arrow::BinaryViewArray>(column, std::views::iota(std::int64_t{0}, column.length()), type);
 }
 
 ArrayPtr from_dictionary(const arrow::Array& column) {
@@ -55,7 +63,11 @@ ArrayPtr from_dictionary(const arrow::Array& column) {
   std::vector<std::int32_t> rows(coded.length());
   for (std::int64_t row = 0; row < coded.length(); ++row)
     rows[row] = coded.IsNull(row) ? -1 : narrowed(coded.GetValueIndex(row));
-  return take(plain(coded.dictionary()), rows);
+  // Every slice has the whole dictionary, which may be far too large to convert each time.
+  const ArrayPtr& values = coded.dictionary();
+  if (values->type_id() == Id::STRING_VIEW) return copied_texts<arrow::StringViewArray>(*values, rows, arrow::utf8());
+  if (values->type_id() == Id::LARGE_STRING) return copied_texts<arrow::LargeStringArray>(*values, rows, arrow::utf8());
+  return take(plain(values), rows);
 }
 
 template <class Lists>

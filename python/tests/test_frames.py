@@ -30,6 +30,7 @@ COLUMNS = [
     *((kind, TEXTS) for kind in (pa.string(), pa.large_string(), pa.string_view())),
     *((kind, [b"\xff", None, b"\0" * 20, b""]) for kind in (pa.large_binary(), pa.binary_view())),
     (pa.dictionary(pa.int8(), pa.string()), TEXTS),
+    (pa.dictionary(pa.int32(), pa.large_string()), TEXTS),
     *((kind(pa.string_view()), LISTS) for kind in (pa.list_, pa.large_list, pa.list_view, pa.large_list_view)),
     (pa.list_(pa.large_string(), 2), LISTS),
     (pa.map_(pa.large_string(), pa.large_string()), [[("k", "v")], None, [], [("a", None), ("b", LONG_TEXT)]]),
@@ -167,6 +168,11 @@ def test_a_stream_that_fails_fails_the_run(flow):
 def test_rows_that_no_flow_can_hold_are_refused(flow, rows, complaint):
     with pytest.raises(millrace.Error, match=complaint):
         through(flow(COPY), rows)
+
+
+def test_a_cache_sink_is_refused(flow):
+    with pytest.raises(millrace.Error, match="`taken` is a cache sink"):
+        through(flow("source() ~> given\ngiven sink(store: 'cache') ~> taken"), pl.DataFrame({"id": [1]}))
 
 
 def test_what_is_no_stream_is_refused(flow):
