@@ -182,8 +182,8 @@ void procedure(SettingForm& form, const Surroundings& /*around*/) {
 
 void add_request(SettingForm& form) {
   form.add(own, {{"method", "choice", "Method", "メソッド", required, "GET", "GET POST PUT PATCH DELETE OPTIONS"},
-                 {"headers", "dynamicPairs", "Headers", "ヘッダー"},
-                 {"body", "dynamicLines", "Body", "本文"}});
+                 {"body", "dynamicLines", "Body", "本文"},
+                 {"headers", "dynamicPairs", "Headers", "ヘッダー"}});
 }
 
 void add_addressed_request(SettingForm& form) {

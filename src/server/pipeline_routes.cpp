@@ -1,5 +1,6 @@
 #include "designer/activity_forms.h"
 #include "designer/copy_forms.h"
+#include "designer/dataset_preview.h"
 #include "designer/definition_files.h"
 #include "designer/masked_secrets.h"
 #include "designer/renames.h"
@@ -58,6 +59,11 @@ Json new_dataset(const ApiCall& call) {
                                       call.body);
 }
 
+Json preview(const ApiCall& call) {
+  return designer::preview_dataset(*call.workspace, text_of(call, "name"), object_property(call.body, "parameters"),
+                                   call.settings.resources);
+}
+
 Json form(const ApiCall& call) {
   const Factory& factory = call.workspace->factory;
   return array_property(call.body, "path").empty()
@@ -111,10 +117,13 @@ std::vector<ApiRoute> pipeline_routes() {
                      [](const ApiCall& call) { return designer::connection_states(call.workspace->connections); }),
       designer_route("resources/browse", browse),
       designer_route("resources/dataset", new_dataset),
+      designer_route("resources/preview", preview),
       designer_route("resources/form", form),
       designer_route("resources/rename", rename_uses),
       designer_route("pipelines/catalogue", [](const ApiCall& /*call*/) { return designer::activity_catalogue(); }),
       designer_route("pipelines/fit", fit_datasets),
+      designer_route("monitor/clock",
+                     [](const ApiCall& call) { return Json{{"now", precise_text(call.runner.clock().now())}}; }),
       designer_route("monitor/runFlow", run_flow_alone),
       designer_route("monitor/activities", activities),
       designer_route("monitor/activity", activity),

@@ -21,8 +21,14 @@ function Shown({ part, detail, hasEnded }: { part: Part; detail: ActivityDetail;
   return <CodeEditor key={part} label={t(part)} value={detail[part]} variant="page" extensions={language} />;
 }
 
+interface ActivityDetailsProps {
+  runId: string;
+  activity: ActivityRun;
+  showsName?: boolean;
+}
+
 /** One attempt's error, steps, output and input. */
-export function ActivityDetails({ runId, activity }: { runId: string; activity: ActivityRun }) {
+export function ActivityDetails({ runId, activity, showsName }: ActivityDetailsProps) {
   const t = useText();
   const format = useFormat();
   const { data, error, reload } = useActivityDetail(runId, activity);
@@ -43,6 +49,7 @@ export function ActivityDetails({ runId, activity }: { runId: string; activity: 
       <span className="muted">{format.time(activity.started)}</span>
       <span className="figure">{format.duration(millisecondsOf(activity.started, activity.ended))}</span>
       <StatusBadge status={activity.status} />
+      {showsName && <span className="panel-subject truncate">{activity.name}</span>}
     </>
   );
   return (

@@ -56,13 +56,17 @@ export function Calendar({ day, today, counts, onDay }: CalendarProps) {
               type="button"
               style={index === 0 ? { gridColumnStart: firstWeekday + 1 } : undefined}
               data-tone={worst && toneOf(worst)}
-              aria-label={[spelt(date, { month: 'long', day: 'numeric' }), ...summary].join(', ')}
               aria-pressed={textOf(date) === day}
               aria-current={textOf(date) === today ? 'date' : undefined}
               onClick={() => onDay(textOf(date))}
             >
-              <span className="calendar-number">{index + 1}</span>
-              <span className="calendar-counts">
+              <span className="visually-hidden">
+                {[spelt(date, { month: 'long', day: 'numeric' }), ...summary].join(', ')}
+              </span>
+              <span className="calendar-number" aria-hidden>
+                {index + 1}
+              </span>
+              <span className="calendar-counts" aria-hidden>
                 {statuses.map(([status, count]) => (
                   <span key={status} title={statusText(status)}>
                     <StatusIcon status={status} />

@@ -66,7 +66,11 @@ export function Occasions({ day, occasions, onAct }: OccasionsProps) {
                   {name}
                 </a>
               ))}
-              {message && <span className="run-message muted">{message}</span>}
+              {message && (
+                <span className="run-message muted" title={message}>
+                  {message}
+                </span>
+              )}
             </li>
           );
         })}

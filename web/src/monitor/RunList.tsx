@@ -7,7 +7,7 @@ import { useFormat } from '../i18n';
 import { useResources } from '../shell/factory';
 import { hrefOf, navigate, useRoute } from '../shell/router';
 import { useText } from './messages';
-import { historyNameOfFlow, millisecondsOf, type Run, subjectOf } from './runs';
+import { historyNameOfFlow, learnServerClock, millisecondsOf, type Run, subjectOf } from './runs';
 import { Invoker } from './RunView';
 import { StatusBadge, useStatusText } from './Status';
 
@@ -69,7 +69,7 @@ export function RunList() {
   const question = { filters, orderBy: [{ orderBy: 'RunNumber', order: 'DESC' }], continuationToken: tokens.at(-1) };
   const { data, error, reload } = useRequest(
     JSON.stringify(question),
-    (signal) => rest<Page>('POST', '/queryPipelineRuns', question, signal),
+    (signal) => learnServerClock().then(() => rest<Page>('POST', '/queryPipelineRuns', question, signal)),
     { every: 1500 },
   );
   const narrow = (key: string) => (value: string) => {

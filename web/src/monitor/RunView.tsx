@@ -53,10 +53,11 @@ function Facts({ run }: { run: Run }) {
   );
 }
 
-/** The innermost that failed, which is the first to end; or a data flow that ran alone. */
+/** The innermost of those that the run's message blames; or the only one. */
 function mostTelling(run: Run, activities: readonly ActivityRun[]): ActivityRun | undefined {
   if (run.status !== 'Failed') return activities.length === 1 ? activities[0] : undefined;
-  return activities.findLast(({ status }) => status === 'Failed' || status === 'TimedOut');
+  const failed = activities.filter(({ status }) => status === 'Failed' || status === 'TimedOut');
+  return failed.findLast(({ name }) => run.message.includes(name)) ?? failed.at(-1);
 }
 
 export function RunView({ runId }: { runId: string }) {
@@ -122,7 +123,7 @@ export function RunView({ runId }: { runId: string }) {
             onSelect={(next) => setNumber(next.number)}
           />
         </>
-        {selected && <ActivityDetails runId={run.runId} activity={selected} />}
+        {selected && <ActivityDetails runId={run.runId} activity={selected} showsName />}
       </SplitPane>
     </div>
   );

@@ -1,6 +1,6 @@
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { ChevronRight } from 'lucide-react';
-import { type KeyboardEvent, useId, useMemo, useRef, useState } from 'react';
+import { type KeyboardEvent, useEffect, useEffectEvent, useId, useMemo, useRef, useState } from 'react';
 import { Badge } from '../components';
 import { useFormat } from '../i18n';
 import { useText } from './messages';
@@ -80,6 +80,9 @@ export function Timeline({ run, activities, filter, selected, onSelect }: Timeli
   const at = rows.findIndex(({ activity }) => activity.number === selected?.number);
   const drawn = view.getVirtualItems();
 
+  const reveal = useEffectEvent(() => at >= 0 && view.scrollToIndex(at));
+  useEffect(() => void reveal(), [selected?.number]);
+
   const fold = ({ path }: ActivityRun, isFolded = !folded.has(path)) =>
     setFolded(new Set(isFolded ? [...folded, path] : [...folded].filter((other) => other !== path)));
   const onKeyDown = (event: KeyboardEvent) => {
@@ -91,7 +94,6 @@ export function Timeline({ run, activities, filter, selected, onSelect }: Timeli
     if (row && wanted !== undefined) {
       event.preventDefault();
       onSelect(row.activity);
-      view.scrollToIndex(index);
     } else if (row?.hasChildren && (event.key === 'ArrowLeft' || event.key === 'ArrowRight')) {
       fold(row.activity, event.key === 'ArrowLeft');
     }

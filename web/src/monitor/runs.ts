@@ -69,6 +69,14 @@ export const withheldParameters = ({ parameters }: Run) =>
 
 export const cancelRun = (runId: string) => rest('POST', `/pipelineruns/${runId}/cancel?isRecursive=true`);
 
+/** How far the server's clock is ahead of the browser's, as it is under `--now`. */
+let clockLead: number | undefined;
+
+/** Awaited before a run that may be going on is shown. */
+export async function learnServerClock(): Promise<void> {
+  clockLead ??= Date.parse((await callOnSaved<{ now: string }>('monitor/clock')).now) - Date.now();
+}
+
 /** Up to now, if it has not ended. */
 export const millisecondsOf = (start: string, end: string | null) =>
-  Math.max(0, (end === null ? Date.now() : Date.parse(end)) - Date.parse(start));
+  Math.max(0, (end === null ? Date.now() + (clockLead ?? 0) : Date.parse(end)) - Date.parse(start));

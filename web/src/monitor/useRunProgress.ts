@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import { callOnSaved, diagnosticOf } from '../api/client';
 import type { Diagnostic } from '../api/types';
-import type { ActivityRun, Run } from './runs';
+import { type ActivityRun, learnServerClock, type Run } from './runs';
 
 interface Reply {
   run: Run;
@@ -35,6 +35,7 @@ export function useRunProgress(runId: string | undefined): RunProgress {
       const question = { runId, after: activities.at(-1)?.number ?? 0, open };
       let wait = pause;
       try {
+        await learnServerClock();
         const { run, ended, added, hasMore } = await callOnSaved<Reply>(
           'monitor/activities',
           question,

@@ -33,14 +33,16 @@ export function Bodies({ container, bodies, types, states, onOpen }: BodiesProps
       key={path.join()}
       type="button"
       className="container-body nopan"
-      aria-label={t('openBody', { body: labelOf(label), name: container })}
       onClick={(event) => {
         event.stopPropagation();
         onOpen(path);
       }}
     >
       <span className="muted">
-        <span className="truncate spacer">{labelOf(label)}</span>
+        <span className="visually-hidden">{t('openBody', { body: labelOf(label), name: container })}</span>
+        <span className="truncate spacer" aria-hidden>
+          {labelOf(label)}
+        </span>
         {activities.length}
         <ChevronRight />
       </span>

@@ -1,4 +1,4 @@
-import { CircleAlert, CopyPlus, Route, Trash2, TriangleAlert, X } from 'lucide-react';
+import { CircleAlert, TriangleAlert, Workflow, X } from 'lucide-react';
 import { asText, getAt, type Json, type JsonPath } from '../api/json';
 import {
   Badge,
@@ -13,8 +13,8 @@ import { useLabel } from '../i18n';
 import { StatusBadge, toneOf } from '../monitor/Status';
 import { type PlacedDiagnostic, startsWith } from '../resources/model';
 import { type ActivityType, bodiesOf, isSameName, nameOf, typeOf } from './activities';
+import { ActivityActions } from './ActivityActions';
 import { ActivityIcon } from './ActivityIcon';
-import { AddActivity } from './AddActivity';
 import { Bodies, heightOfBodies } from './Bodies';
 import { type Condition, conditions, conditionsOf, dependenciesOf, upstreamOf } from './dependencies';
 import type { ListEditor } from './listEditor';
@@ -24,8 +24,7 @@ import type { ActivityState } from './states';
 interface PipelineCanvasProps {
   types: readonly ActivityType[];
   editor: ListEditor;
-  /** Of the list that is shown. */
-  path: JsonPath;
+  outerPath: JsonPath | undefined;
   selected: number | undefined;
   problems: readonly PlacedDiagnostic[];
   states: ReadonlyMap<string, ActivityState>;
@@ -60,7 +59,7 @@ function linksOf(list: readonly Json[]) {
 export function PipelineCanvas({
   types,
   editor,
-  path,
+  outerPath,
   selected,
   problems,
   states,
@@ -69,6 +68,7 @@ export function PipelineCanvas({
 }: PipelineCanvasProps) {
   const t = useText();
   const labelOf = useLabel();
+  const { path } = editor;
   const outputs = conditions.map(({ id, tone }) => ({ id, tone, label: t(id) }));
   const links = linksOf(editor.list);
   const select = (index: number | undefined) => onGo(index === undefined ? path : [...path, index]);
@@ -106,32 +106,7 @@ export function PipelineCanvas({
         </>
       ),
       actions: !isReadOnly && (
-        <>
-          <AddActivity
-            label={t('addAfter', { name })}
-            isIconOnly
-            types={types}
-            onAdd={(next) => select(editor.add(next, index))}
-          />
-          {bodies.length === 0 && (
-            <IconButton
-              label={t('duplicate', { name })}
-              icon={<CopyPlus />}
-              onClick={(event) => {
-                event.stopPropagation();
-                select(editor.duplicate(index));
-              }}
-            />
-          )}
-          <IconButton
-            label={t('delete', { name })}
-            icon={<Trash2 />}
-            onClick={(event) => {
-              event.stopPropagation();
-              remove({ node: String(index) });
-            }}
-          />
-        </>
+        <ActivityActions types={types} editor={editor} index={index} outerPath={outerPath} onSelect={select} />
       ),
     };
   });
@@ -161,7 +136,7 @@ export function PipelineCanvas({
       onDelete={remove}
     >
       {nodes.length === 0 && (
-        <EmptyState icon={<Route />} title={t(path.length > 1 ? 'emptyBody' : 'emptyPipeline')}>
+        <EmptyState icon={<Workflow />} title={t(path.length > 1 ? 'emptyBody' : 'emptyPipeline')}>
           {t('emptyHelp')}
         </EmptyState>
       )}

@@ -1,9 +1,9 @@
 import './pipelines.css';
-import { ChevronRight, X } from 'lucide-react';
+import { ChevronRight, Variable, X } from 'lucide-react';
 import { Fragment, useMemo, useState } from 'react';
 import { create } from 'zustand';
 import type { JsonPath } from '../api/json';
-import { ErrorState, IconButton, SplitPane, Toolbar } from '../components';
+import { Button, ErrorState, IconButton, SplitPane, Toolbar } from '../components';
 import { useLabel } from '../i18n';
 import { RerunMenu } from '../monitor/RunActions';
 import { RunBar } from '../monitor/RunBar';
@@ -96,7 +96,14 @@ export function PipelineEditor({ document }: { document: OpenDocument }) {
                 onAdd={(type) => go([...level.path, editor.add(type)])}
               />
             )}
-            <Levels pipeline={document.name} levels={levels} onGo={go} />
+            <Button variant="quiet" icon={<Variable />} onClick={() => go(level.path)}>
+              {t('declarations')}
+            </Button>
+            {levels.length > 1 ? (
+              <Levels pipeline={document.name} levels={levels} onGo={go} />
+            ) : (
+              <span className="spacer" />
+            )}
             <Legend />
           </Toolbar>
           {run && (
@@ -109,7 +116,7 @@ export function PipelineEditor({ document }: { document: OpenDocument }) {
             key={level.path.join()}
             types={types}
             editor={editor}
-            path={level.path}
+            outerPath={levels.at(-2)?.path}
             selected={index}
             problems={problems}
             states={states}

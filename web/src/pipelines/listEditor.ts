@@ -18,8 +18,17 @@ export function listEditor(document: OpenDocument, types: readonly ActivityType[
     return list.length;
   };
 
+  const takeOut = (properties: JsonObject, index: number) => {
+    list.forEach((activity, at) => {
+      const kept = dependenciesOf(activity).filter((each) => !isSameName(upstreamOf(each), nameOf(list[index])));
+      if (kept.length < dependenciesOf(activity).length) setAt(properties, [...path, at, 'dependsOn'], kept);
+    });
+    setAt(properties, [...path, index], undefined);
+  };
+
   return {
     list,
+    path,
 
     /** Gives the new one's place. */
     add({ start, label }: ActivityType, after?: number): number {
@@ -29,14 +38,13 @@ export function listEditor(document: OpenDocument, types: readonly ActivityType[
 
     duplicate: (index: number) => append({ ...cloneJson(asObject(list[index])), name: freeName(nameOf(list[index])) }),
 
-    remove(index: number): void {
-      const name = nameOf(list[index]);
+    remove: (index: number) => document.edit((properties) => takeOut(properties, index)),
+
+    /** To the end of another list. Dependencies do not cross lists, so it loses them. */
+    move(index: number, to: JsonPath): void {
       document.edit((properties) => {
-        list.forEach((activity, at) => {
-          const kept = dependenciesOf(activity).filter((dependency) => !isSameName(upstreamOf(dependency), name));
-          if (kept.length < dependenciesOf(activity).length) setAt(properties, [...path, at, 'dependsOn'], kept);
-        });
-        setAt(properties, [...path, index], undefined);
+        setAt(properties, [...to, asArray(getAt(properties, to)).length], { ...asObject(list[index]), dependsOn: [] });
+        takeOut(properties, index);
       });
     },
 

@@ -22,14 +22,16 @@ export function ConnectionList({ connections, chosen, onChoose }: ConnectionList
             <button
               type="button"
               className="store-entry"
-              aria-label={name}
+              aria-description={place || product}
               aria-pressed={name === chosen}
               onClick={() => onChoose(name)}
             >
               {family === 'files' ? <HardDrive /> : family === 'database' ? <Database /> : <Globe />}
               <span className="connection-names">
                 <span className="truncate">{name}</span>
-                <span className="truncate muted">{place || product}</span>
+                <span className="truncate muted" aria-hidden>
+                  {place || product}
+                </span>
               </span>
             </button>
           </li>

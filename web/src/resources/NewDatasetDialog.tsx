@@ -28,13 +28,14 @@ export function NewDatasetDialog({ purpose, onClose, onCreated }: NewResourcePro
   const datasets = useResources('dataset').map((dataset) => dataset.name);
   const [wanted, setWanted] = useState<string>();
   const [place, setPlace] = useState(nowhere);
+  const [folderFormat, setFolderFormat] = useState<string>();
   const [typedName, setTypedName] = useState<string>();
 
   const connections = (answer.data ?? []).filter(({ family }) => withDatasets.includes(family));
   // A real store is not contacted until it is chosen.
   const connection = connections.find(({ name, state }) => (wanted ? name === wanted : state === 'standIn'));
   const formats = (catalogue?.formats ?? []).filter(({ isWritable }) => isWritable || purpose !== 'sink');
-  const format = (formats.find(({ type }) => type === place.format) ?? formats[0])?.type ?? '';
+  const format = (formats.find(({ type }) => type === (place.format ?? folderFormat)) ?? formats[0])?.type ?? '';
   const name = typedName ?? unusedName(nameFor(place), datasets);
 
   const create = useAction(async () => {
@@ -76,7 +77,13 @@ export function NewDatasetDialog({ purpose, onClose, onCreated }: NewResourcePro
           </EmptyState>
         )}
         {connection?.family === 'files' || connection?.family === 'database' ? (
-          <StoreBrowser key={connection.name} connection={connection} place={place} onChange={move} />
+          <StoreBrowser
+            key={connection.name}
+            connection={connection}
+            place={place}
+            onChange={move}
+            onFormat={purpose === 'sink' ? undefined : setFolderFormat}
+          />
         ) : (
           connection && <EmptyState icon={<Globe />} title={t('typeAddress')} />
         )}

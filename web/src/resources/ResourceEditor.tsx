@@ -7,6 +7,7 @@ import { useLabel } from '../i18n';
 import type { OpenDocument } from '../shell/documents';
 import { HeaderActions } from '../shell/HeaderActions';
 import { navigate } from '../shell/router';
+import { DatasetRows } from './DatasetRows';
 import { useProblems } from './editing';
 import { settingKinds } from './fields/kinds';
 import { useText } from './messages';
@@ -40,6 +41,11 @@ export function ResourceEditor({ document }: { document: OpenDocument }) {
         problems={problems}
         tab={tab}
         onTab={setTab}
+        extraTabs={
+          kind === 'dataset'
+            ? [{ id: 'preview', label: t('preview'), content: <DatasetRows dataset={document} /> }]
+            : []
+        }
         actions={type && <Badge>{labelOf(types.find((each) => each.type === type)?.label) || type}</Badge>}
       />
     </div>

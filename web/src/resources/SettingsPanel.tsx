@@ -1,6 +1,6 @@
 import './resources.css';
 import type { ReactNode } from 'react';
-import { getAt, type Json, type JsonPath, setAt } from '../api/json';
+import { asText, getAt, type Json, type JsonObject, type JsonPath, setAt } from '../api/json';
 import { useCall } from '../api/useCall';
 import { Badge, DiagnosticList, ErrorState, type FieldKinds, Form, type Tab, Tabs } from '../components';
 import { useLabel } from '../i18n';
@@ -33,6 +33,18 @@ function fieldOf(problem: PlacedDiagnostic, below: JsonPath, tabs: readonly Form
   );
 }
 
+/** A setting that is cleared leaves no `"compression": {}` behind. */
+function removeEmptyOwners(properties: JsonObject, path: JsonPath): void {
+  for (
+    let owner = path.slice(0, -1);
+    owner.length > 0 && owner.at(-1) !== 'typeProperties';
+    owner = owner.slice(0, -1)
+  ) {
+    if (asText(getAt(properties, owner)) !== '{}') return;
+    setAt(properties, owner, undefined);
+  }
+}
+
 /** The form that the server declares for a definition or an activity, as tabs. */
 export function SettingsPanel({ editing, kinds, problems, tab, onTab, extraTabs = [], actions }: SettingsPanelProps) {
   const t = useText();
@@ -60,7 +72,10 @@ export function SettingsPanel({ editing, kinds, problems, tab, onTab, extraTabs 
 
   const change = (inside: JsonPath, value: Json | undefined) => {
     const whole = [...path, ...inside];
-    document.edit((properties) => setAt(properties, whole, value), whole.join('.'));
+    document.edit((properties) => {
+      setAt(properties, whole, value);
+      if (value === undefined) removeEmptyOwners(properties, whole);
+    }, whole.join('.'));
   };
 
   return (

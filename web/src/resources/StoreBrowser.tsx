@@ -1,5 +1,5 @@
 import { ChevronRight, File, Folder, FolderOpen, Table2 } from 'lucide-react';
-import { Fragment, type ReactNode, useState } from 'react';
+import { Fragment, type ReactNode, useEffect, useState } from 'react';
 import { useCall } from '../api/useCall';
 import { EmptyState, ErrorState, SearchBox, Spinner } from '../components';
 import { useFormat } from '../i18n';
@@ -40,10 +40,12 @@ interface EntryProps {
 function Entry({ icon, name, detail, isChosen, onClick }: EntryProps) {
   return (
     <li>
-      <button type="button" className="store-entry" aria-label={name} aria-pressed={isChosen} onClick={onClick}>
+      <button type="button" className="store-entry" aria-description={detail} aria-pressed={isChosen} onClick={onClick}>
         {icon}
         <span className="truncate spacer">{name}</span>
-        <span className="muted">{detail}</span>
+        <span className="muted" aria-hidden>
+          {detail}
+        </span>
       </button>
     </li>
   );
@@ -53,16 +55,22 @@ interface StoreBrowserProps {
   connection: Connection;
   place: Place;
   onChange: (place: Place) => void;
+  /** Told the format of the files in each folder that has any. */
+  onFormat?: (format: string) => void;
 }
 
 /** The folders and files of a store, or the tables of a database. */
-export function StoreBrowser({ connection, place, onChange }: StoreBrowserProps) {
+export function StoreBrowser({ connection, place, onChange, onFormat }: StoreBrowserProps) {
   const t = useText();
   const format = useFormat();
   const [search, setSearch] = useState('');
   const question = { ...serviceOf(connection), path: place.folder, search };
   const { data, error, isLoading, reload } = useCall<Listing>('resources/browse', question, { delay: 60 });
   const { folders = [], files = [], tables = [], leftOut = 0 } = data ?? {};
+  const usualFormat = files.find((file) => file.format)?.format;
+  useEffect(() => {
+    if (usualFormat) onFormat?.(usualFormat);
+  }, [usualFormat, onFormat]);
   const parts = place.folder.split('/').filter(Boolean);
   const go = (path: string[]) => {
     setSearch('');

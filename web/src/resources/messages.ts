@@ -28,6 +28,13 @@ export const useText = defineMessages({
     other: 'Other…',
     otherValue: '{label}, as text',
 
+    preview: 'Preview',
+    reading: 'Reading…',
+    cannotRead: 'The dataset cannot be read',
+    needsValues: 'Give its parameters values to see rows',
+    firstRows: 'The first {count} {count:row|rows}',
+    allRows: '{count} {count:row|rows}',
+
     newDataset: 'New dataset',
     newConnection: 'New connection',
     newTrigger: 'New trigger',
@@ -110,6 +117,13 @@ export const useText = defineMessages({
     automatic: '自動',
     other: 'その他…',
     otherValue: '{label} (直接入力)',
+
+    preview: 'プレビュー',
+    reading: '読み込み中…',
+    cannotRead: 'データセットを読み込めません',
+    needsValues: 'パラメーターに値を入力すると行が表示されます',
+    firstRows: '先頭の {count} 行',
+    allRows: '{count} 行',
 
     newDataset: '新しいデータセット',
     newConnection: '新しい接続',

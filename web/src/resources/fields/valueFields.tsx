@@ -8,19 +8,22 @@ import { captionOf, choicesOf } from './caption';
 
 export function DynamicField(props: FieldProps) {
   const { field, label, value, onChange, isReadOnly } = props;
+  const isLong = field.kind === 'dynamicLines' || (field.kind === 'dynamic' && field.required);
   return (
-    <Labelled {...captionOf(props)} isGroup>
-      <DynamicInput
-        label={label}
-        value={value}
-        onChange={onChange}
-        type={field.kind === 'dynamicNumber' ? 'int' : (field.literal as string | undefined)}
-        isBare={field.isBare === true}
-        multiline={field.kind === 'dynamicLines'}
-        placeholder={field.placeholder}
-        isReadOnly={isReadOnly}
-      />
-    </Labelled>
+    <div className={isLong ? 'long' : 'short'}>
+      <Labelled {...captionOf(props)} isGroup>
+        <DynamicInput
+          label={label}
+          value={value}
+          onChange={onChange}
+          type={field.kind === 'dynamicNumber' ? 'int' : (field.literal as string | undefined)}
+          isBare={field.isBare === true}
+          multiline={field.kind === 'dynamicLines'}
+          placeholder={field.placeholder}
+          isReadOnly={isReadOnly}
+        />
+      </Labelled>
+    </div>
   );
 }
 
