@@ -104,3 +104,13 @@ test('definitions are made, renamed with their references, and deleted', async (
   await expect(dialog).toBeHidden();
   expect(fs.readdirSync(app.path('pipeline'))).toEqual(['parent.json']);
 });
+
+test('Ctrl+S saves what is still being typed', async ({ serve, page }) => {
+  const app = await serve({ copyOf: 'examples/split-rows' });
+  const before = app.read('dataflow/colors.json');
+  await app.open('dataflow', 'colors');
+  await page.getByRole('group', { name: 'listed', exact: true }).click();
+  await page.getByLabel('Step name').fill('parted');
+  await page.keyboard.press('Control+s');
+  await expect.poll(() => app.read('dataflow/colors.json')).toBe(before.replaceAll('listed', 'parted'));
+});

@@ -103,3 +103,36 @@ test('no call reads or writes outside the factory, by a path or by a link', asyn
   const throughLink = { service: 'lake', path: 'factory/data/lake/files/folder' };
   expect(await ask(bound, 'resources/browse', throughLink)).toContain('private.csv');
 });
+
+test('no view is sent a secret that a definition holds', async ({ serve, page }) => {
+  const secret = 'hunter2-hunter2';
+  const replies: Promise<string>[] = [];
+  page.on('requestfinished', (request) => {
+    if (request.method() === 'POST') replies.push(request.response().then((reply) => reply?.text() ?? ''));
+  });
+  const connectionString = `Server=db.invalid;Password=${secret}`;
+  const parameters = { key: { type: 'securestring', defaultValue: secret } };
+  const message = {
+    type: 'Expression',
+    value: '@concat(pipeline().parameters.key, pipeline().globalParameters.token)',
+  };
+  const activities = [{ name: 'tell', type: 'Fail', typeProperties: { message, errorCode: '1' } }];
+  const app = await serve({
+    files: {
+      'factory/shop.json': { properties: { globalParameters: { token: { type: 'string', value: secret } } } },
+      'linkedService/db.json': { properties: { type: 'AzureSqlDatabase', typeProperties: { connectionString } } },
+      'pipeline/p.json': { properties: { parameters, activities } },
+    },
+  });
+  await app.open('factory', 'shop');
+  await expect(page.getByRole('textbox')).toContainText('**********');
+  await app.open('linkedService', 'db');
+  await expect(page.getByText('Stand-in', { exact: true })).toBeVisible();
+  await app.open('pipeline', 'p');
+  const evaluated = page.waitForResponse('**/expressions/check');
+  await page.getByRole('group', { name: 'tell' }).click();
+  await evaluated;
+  await page.getByRole('button', { name: 'Run', exact: true }).click();
+  await expect(page.getByRole('dialog')).toBeVisible();
+  expect((await Promise.all(replies)).filter((reply) => reply.includes(secret))).toEqual([]);
+});

@@ -25,7 +25,8 @@ export function SplitPane({
   const t = useText();
   const storageKey = `millrace.size.${id}`;
   const container = useRef<HTMLDivElement>(null);
-  const [size, setSize] = useState(() => Number(localStorage.getItem(storageKey)) || initialSize);
+  const [chosenSize, setSize] = useState(() => Number(localStorage.getItem(storageKey)));
+  const size = chosenSize || initialSize;
   const isRow = direction === 'row';
 
   const resize = (wanted: number) => {
@@ -47,7 +48,9 @@ export function SplitPane({
 
   const [first, second] = children;
   const isSplit = Boolean(first && second);
-  const styleOf = (pane: typeof sized) => (isSplit && pane === sized ? { flex: `0 1 ${size}px` } : undefined);
+  // In a small window, the other pane keeps a third of the room until the user says otherwise.
+  const basis = chosenSize ? `${size}px` : `min(${size}px, 68%)`;
+  const styleOf = (pane: typeof sized) => (isSplit && pane === sized ? { flex: `0 1 ${basis}` } : undefined);
   return (
     <div ref={container} className="split fill" data-direction={direction}>
       {first && (

@@ -1,5 +1,6 @@
 import { Search } from 'lucide-react';
 import { type ChangeEvent, type ComponentProps, createContext, type ReactNode, use, useId, useState } from 'react';
+import { QuotedText } from './DiagnosticList';
 
 /** What ties a control to the `Labelled` around it. */
 const ControlContext = createContext<{ id?: string; 'aria-describedby'?: string; 'aria-invalid'?: boolean }>({});
@@ -27,7 +28,7 @@ export function Labelled({ label, help, error, required, isGroup, children }: La
       <ControlContext value={isGroup ? {} : control}>{children}</ControlContext>
       {note && (
         <div id={`${id}-note`} className="labelled-note" role={error ? 'alert' : undefined}>
-          {note}
+          {typeof note === 'string' ? <QuotedText text={note} /> : note}
         </div>
       )}
     </div>

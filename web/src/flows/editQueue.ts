@@ -4,6 +4,7 @@ import { type JsonObject, type JsonPath, setAt } from '../api/json';
 import type { ResourceRef } from '../api/types';
 import { notifyFailure } from '../components';
 import { editDocument, stateOf } from '../shell/documents';
+import { saveAfter } from '../shell/saving';
 import type { EditResult, FlowEdit } from './model';
 
 export interface EditOptions {
@@ -27,6 +28,7 @@ export class EditQueue {
     this.waiting.push([edit, options]);
     this.isBusy.setState(true, true);
     this.working ??= this.work();
+    saveAfter(this.working);
   };
 
   async finish(): Promise<void> {

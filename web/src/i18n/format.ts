@@ -11,6 +11,7 @@ function formatsOf(language: Language) {
     bytes(count: number): string {
       const units = ['byte', 'kilobyte', 'megabyte', 'gigabyte', 'terabyte'];
       const power = Math.min(units.length - 1, Math.floor(Math.log10(Math.max(count, 1)) / 3));
+      if (power === 0) return count.toLocaleString(language, { style: 'unit', unit: 'byte', unitDisplay: 'long' });
       return measure(count / 1000 ** power, units[power] ?? 'byte', 1);
     },
     duration(milliseconds: number): string {

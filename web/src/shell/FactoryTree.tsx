@@ -11,6 +11,9 @@ import { askAbout } from './ResourceDialogs';
 import { hrefOf } from './router';
 import { type TreeRow, treeRows } from './treeRows';
 
+/** In a larger factory, only the groups around the shown definition start unfolded. */
+const mostUnfolded = 40;
+
 /** Those that are on disk, and those whose files went while they had unsaved edits. */
 function useAllResources() {
   const listed = useFactory((state) => state.listing?.resources);
@@ -30,7 +33,7 @@ export function FactoryTree({ search, shown }: { search: string; shown?: Resourc
   const resources = useAllResources();
   const isReadOnly = useFactory((state) => state.listing?.isReadOnly);
   const unsaved = useDocuments(useShallow((all) => Object.values(all).filter(isUnsaved).map(keyOf)));
-  const [folded, setFolded] = useState<string[]>([]);
+  const [chosen, setChosen] = useState(new Map<string, boolean>());
   const shownKey = shown && keyOf(shown);
 
   const rows = useMemo(() => {
@@ -38,8 +41,11 @@ export function FactoryTree({ search, shown }: { search: string; shown?: Resourc
     const found = resources.filter(({ name, folder }) =>
       words.every((word) => `${folder} ${name}`.toLowerCase().includes(word)),
     );
-    return treeRows(found, (key) => words.length > 0 || !folded.includes(key));
-  }, [resources, search, folded]);
+    const isShown = (resource: ResourceRef) => keyOf(resource) === shownKey;
+    const isOpen = (key: string, members: ResourceRef[]) =>
+      words.length > 0 || (chosen.get(key) ?? (resources.length <= mostUnfolded || members.some(isShown)));
+    return treeRows(found, isOpen);
+  }, [resources, search, chosen, shownKey]);
 
   useEffect(() => {
     tree.current?.querySelector('[aria-selected=true]')?.scrollIntoView({ block: 'nearest' });
@@ -47,8 +53,7 @@ export function FactoryTree({ search, shown }: { search: string; shown?: Resourc
 
   if (rows.length === 0) return <p className="factory-tree-empty">{t(search ? 'noMatches' : 'noResources')}</p>;
 
-  const fold = (key: string, folds: boolean) =>
-    setFolded(folded.filter((other) => other !== key).concat(folds ? key : []));
+  const fold = (key: string, folds: boolean) => setChosen(new Map(chosen).set(key, !folds));
   const onKeyDown = (row: TreeRow, { key }: KeyboardEvent) => {
     if ('resource' in row) {
       if (!isReadOnly && key === 'F2') askAbout('rename', row.resource);

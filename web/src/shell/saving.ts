@@ -28,6 +28,11 @@ function inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
   return result;
 }
 
+/** Makes saves wait for an edit that the server is still working out. */
+export function saveAfter(edit: Promise<unknown>): void {
+  void inTurn(() => edit.catch(() => undefined));
+}
+
 async function write(ref: ResourceRef, overVersion?: string): Promise<boolean> {
   const sent = stateOf(ref);
   if (!sent || sent.saved.isReadOnly) return true;
@@ -66,6 +71,7 @@ export function save(ref: ResourceRef, overVersion?: string): Promise<boolean> {
 }
 
 export async function saveAll(): Promise<boolean> {
+  await queue;
   for (const state of unsavedDocuments()) {
     if (!(await save(state))) return false;
   }
@@ -74,6 +80,7 @@ export async function saveAll(): Promise<boolean> {
 
 /** A run reads what is on disk. False if something could not be saved; the user has then been told. */
 export async function saveBeforeRun(): Promise<boolean> {
+  await queue;
   const names = unsavedDocuments().map(({ name }) => name);
   if (!(await saveAll())) return false;
   if (names.length > 0) notify(useText.now('savedBeforeRun', { names: names.join(', ') }));

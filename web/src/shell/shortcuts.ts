@@ -6,7 +6,7 @@ import { useText } from './messages';
 import { save, saveAll } from './saving';
 import { focusSearch, toggleSidebar } from './Sidebar';
 
-/** A field that applies its text only when it is left must do so before a save. */
+/** A field that applies its text only when it is left must do so before a save or a reload. */
 function commitFocusedField(): void {
   const focused = document.activeElement;
   if (!(focused instanceof HTMLElement)) return;
@@ -42,6 +42,10 @@ export function useShortcuts(resource: ResourceRef | undefined): void {
   useEffect(() => {
     const listener = (event: KeyboardEvent) => onKeyDown(event);
     addEventListener('keydown', listener, true);
-    return () => removeEventListener('keydown', listener, true);
+    addEventListener('beforeunload', commitFocusedField);
+    return () => {
+      removeEventListener('keydown', listener, true);
+      removeEventListener('beforeunload', commitFocusedField);
+    };
   }, []);
 }

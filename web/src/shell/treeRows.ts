@@ -9,11 +9,14 @@ export type TreeRow = { key: string; level: number } & (
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 
 /** The rows in view: each kind, then its folders, then what lies in none. */
-export function treeRows(resources: readonly ListedResource[], isOpen: (key: string) => boolean): TreeRow[] {
+export function treeRows(
+  resources: readonly ListedResource[],
+  isOpen: (key: string, members: ListedResource[]) => boolean,
+): TreeRow[] {
   const group = (kind: ResourceKind, folders: string[], members: ListedResource[]): TreeRow[] => {
     const key = [kind, ...folders].join('\n');
     const level = folders.length + 1;
-    const head = { key, level, kind, folder: folders.at(-1), count: members.length, isOpen: isOpen(key) };
+    const head = { key, level, kind, folder: folders.at(-1), count: members.length, isOpen: isOpen(key, members) };
     if (!head.isOpen) return [head];
     const inner = Map.groupBy(members, ({ folder }) => folder.split('/').filter(Boolean)[folders.length]);
     const names = [...inner.keys()].filter((name) => name !== undefined).sort(byName);

@@ -55,7 +55,9 @@ export const outputsOf = (node: CanvasNode) => node.outputs ?? onePort;
 
 export function sizeOf(node: CanvasNode): { width: number; height: number } {
   const ports = Math.max(inputsOf(node).length, outputsOf(node).length);
-  return { width: node.width ?? 168, height: node.height ?? Math.max(52, 14 * (ports + 1)) };
+  // In steps, so that most renames move nothing.
+  const fitting = Math.min(288, Math.max(168, 24 * Math.ceil((60 + 7.4 * node.title.length) / 24)));
+  return { width: node.width ?? fitting, height: node.height ?? Math.max(52, 14 * (ports + 1)) };
 }
 
 /** How far down its side a port is, from 0 to 1. */

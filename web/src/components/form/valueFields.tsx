@@ -2,6 +2,7 @@ import { useState } from 'react';
 import { asText, isObject, type Json, parseNumber } from '../../api/json';
 import { useLabel } from '../../i18n';
 import { JsonEditor } from '../code/JsonEditor';
+import { QuotedText } from '../DiagnosticList';
 import { Checkbox, Labelled, Select, TextArea, TextInput } from '../inputs';
 import { useText } from '../messages';
 import { type FieldProps, isSameChoice } from './fields';
@@ -80,7 +81,7 @@ export function FlagField(props: FieldProps) {
       <Checkbox label={label} checked={isSameChoice(actual, true)} onChange={onChange} disabled={isReadOnly} />
       {(error ?? help) && (
         <div className="labelled-note" role={error ? 'alert' : undefined}>
-          {error ?? help}
+          <QuotedText text={error ?? help ?? ''} />
         </div>
       )}
     </div>
