@@ -76,7 +76,7 @@ def with_project_headers(source: Path) -> list[Path]:
 
 
 def findings_in(source: Path, flags: list[str]) -> str:
-    deciding = [Path(".clang-tidy"), *with_project_headers(source)]
+    deciding = [Path(".clang-tidy"), *source.parent.glob(".clang-tidy"), *with_project_headers(source)]
     verdict = CACHE / digest(*flags, *(f"{file}\0{file.read_text()}" for file in deciding))
     if verdict.exists():
         return verdict.read_text()
