@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "designer/definition_files.h"
+#include "factory/credentials.h"
 #include "factory/json_access.h"
 #include "pipeline_expressions/evaluate.h"
 #include "pipeline_expressions/value.h"
@@ -173,6 +174,8 @@ SampleScopes::SampleScopes(const Workspace& workspace, const Json& site, History
     values["triggerBody"] = outline(resource.type() == "BlobEventsTrigger" ? "folderPath fileName" : "event");
     values["trigger"]["outputs"]["body"] = Json(values["triggerBody"]);
   }
+  // What is masked in a document must not show through an expression.
+  values = without_credentials(values);
 }
 
 }  // namespace millrace::designer

@@ -111,10 +111,10 @@ test('no view is sent a secret that a definition holds', async ({ serve, page })
     if (request.method() === 'POST') replies.push(request.response().then((reply) => reply?.text() ?? ''));
   });
   const connectionString = `Server=db.invalid;Password=${secret}`;
-  const parameters = { key: { type: 'securestring', defaultValue: secret } };
+  const parameters = { password: { type: 'string', defaultValue: secret } };
   const message = {
     type: 'Expression',
-    value: '@concat(pipeline().parameters.key, pipeline().globalParameters.token)',
+    value: '@concat(pipeline().parameters.password, pipeline().globalParameters.token)',
   };
   const activities = [{ name: 'tell', type: 'Fail', typeProperties: { message, errorCode: '1' } }];
   const app = await serve({
