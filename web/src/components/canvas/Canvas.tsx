@@ -69,7 +69,7 @@ function Graph(props: CanvasProps) {
   const { label, nodes, edges, selected, onSelect, onOpen, onConnect, onDelete, onDropItem, children } = props;
   const t = useText();
   const flow = useReactFlow();
-  const boxes = useLayout(nodes, edges);
+  const { boxes, lanes } = useLayout(nodes, edges);
   const [selectedEdge, setSelectedEdge] = useState<string>();
   const [hoveredEdge, setHoveredEdge] = useState<string>();
   const [dropTarget, setDropTarget] = useState<DropTarget>({});
@@ -90,7 +90,7 @@ function Graph(props: CanvasProps) {
   );
   const drawnEdges = useMemo(() => {
     const titles = new Map(nodes.map((node) => [node.id, node.title]));
-    return edges.map((edge): DrawnEdge => ({
+    return edges.map((edge, index): DrawnEdge => ({
       id: edge.id,
       source: edge.source,
       target: edge.target,
@@ -98,9 +98,14 @@ function Graph(props: CanvasProps) {
       targetHandle: edge.targetPort,
       selected: edge.id === selectedEdge,
       ariaLabel: t('edge', { source: titles.get(edge.source) ?? '', target: titles.get(edge.target) ?? '' }),
-      data: { edge, isDropTarget: edge.id === dropTarget.edge, isHovered: edge.id === hoveredEdge },
+      data: {
+        edge,
+        lanes: lanes[index] ?? [],
+        isDropTarget: edge.id === dropTarget.edge,
+        isHovered: edge.id === hoveredEdge,
+      },
     }));
-  }, [nodes, edges, selectedEdge, hoveredEdge, dropTarget.edge, t]);
+  }, [nodes, edges, lanes, selectedEdge, hoveredEdge, dropTarget.edge, t]);
 
   const select = ({ node, edge }: DropTarget) => {
     setSelectedEdge(edge);

@@ -1,6 +1,6 @@
 import { Graph, layout } from '@dagrejs/dagre';
 import { useMemo } from 'react';
-import { type CanvasEdge, type CanvasNode, sizeOf } from './model';
+import { type CanvasEdge, type CanvasNode, outputsOf, sizeOf } from './model';
 
 export interface Box {
   x: number;
@@ -9,31 +9,68 @@ export interface Box {
   height: number;
 }
 
-type Shape = [nodes: [id: string, size: { width: number; height: number }][], edges: [string, string][]];
+/** Where an edge passes a column of nodes. */
+export interface Lane {
+  left: number;
+  right: number;
+  y: number;
+}
 
-function arrange([nodes, edges]: Shape): Map<string, Box> {
+export interface Layout {
+  boxes: Map<string, Box>;
+  /** For each edge, in their order. */
+  lanes: Lane[][];
+}
+
+type Link = [source: string, target: string, sourcePort: number];
+type Shape = [nodes: [id: string, size: { width: number; height: number }][], links: Link[]];
+
+/** The targets of one node lie in the order of its ports. No node is put below one that is already to be below it. */
+function portOrder(links: Link[]): { left: string; right: string }[] {
+  const placed = new Set<string>();
+  const sorted = links.toSorted(
+    ([source, , port], [other, , otherPort]) => source.localeCompare(other) || port - otherPort,
+  );
+  return sorted.flatMap(([source, right, port], index) => {
+    const [sourceAbove, left = right, portAbove] = sorted[index - 1] ?? [];
+    if (sourceAbove !== source || portAbove === port || left === right || placed.has(right)) return [];
+    placed.add(left).add(right);
+    return { left, right };
+  });
+}
+
+function arrange([nodes, named]: Shape): Layout {
   const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: 40, ranksep: 76 });
   // By number, since the library keeps nodes in an object, and a user may call one `constructor`.
   const keys = new Map(nodes.map(([id], index) => [id, `n${index}`]));
   nodes.forEach(([, size], index) => graph.setNode(`n${index}`, { ...size }));
-  for (const [source, target] of edges) {
-    const [from, to] = [keys.get(source), keys.get(target)];
-    if (from && to) graph.setEdge(from, to, {});
-  }
-  layout(graph);
-  return new Map(
-    nodes.map(([id, size], index) => {
-      const centre = graph.node(`n${index}`) as Box;
-      return [id, { x: centre.x - size.width / 2, y: centre.y - size.height / 2, ...size }];
-    }),
-  );
+  const links = named.map(([source, target, port]): Link => [keys.get(source) ?? '', keys.get(target) ?? '', port]);
+  const known = links.filter(([from, to]) => from && to);
+  for (const [from, to] of known) graph.setEdge(from, to, {});
+  layout(graph, { constraints: portOrder(known) });
+
+  const columnWidths = new Map<number, number>();
+  const boxes = nodes.map(([id, size], index): [string, Box] => {
+    const centre = graph.node(`n${index}`) as Box;
+    columnWidths.set(centre.x, Math.max(size.width, columnWidths.get(centre.x) ?? 0));
+    return [id, { x: centre.x - size.width / 2, y: centre.y - size.height / 2, ...size }];
+  });
+  const lanes = links.map(([from, to]) => {
+    const { points = [] } = (graph.edge(from, to) ?? {}) as { points?: Box[] };
+    return points.slice(1, -1).flatMap(({ x, y }) => {
+      const width = columnWidths.get(x);
+      return width ? { left: x - width / 2, right: x + width / 2, y } : [];
+    });
+  });
+  return { boxes: new Map(boxes), lanes };
 }
 
 /** From left to right. It is worked out again only when the graph's shape changes. */
-export function useLayout(nodes: readonly CanvasNode[], edges: readonly CanvasEdge[]): Map<string, Box> {
+export function useLayout(nodes: readonly CanvasNode[], edges: readonly CanvasEdge[]): Layout {
+  const ports = new Map(nodes.map((node) => [node.id, outputsOf(node).map(({ id }) => id)]));
   const shape = JSON.stringify([
     nodes.map((node) => [node.id, sizeOf(node)]),
-    edges.map((edge) => [edge.source, edge.target]),
+    edges.map(({ source, target, sourcePort = '' }) => [source, target, ports.get(source)?.indexOf(sourcePort) ?? -1]),
   ] satisfies Shape);
   return useMemo(() => arrange(JSON.parse(shape) as Shape), [shape]);
 }

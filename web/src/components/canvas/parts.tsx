@@ -9,10 +9,11 @@ import {
   type NodeProps,
   Position,
 } from '@xyflow/react';
+import type { Lane } from './layout';
 import { type CanvasEdge, type CanvasNode, inputsOf, outputsOf, type Port, portPlace } from './model';
 
 export type DrawnNode = Node<{ node: CanvasNode; isDropTarget: boolean }>;
-export type DrawnEdge = Edge<{ edge: CanvasEdge; isDropTarget: boolean; isHovered: boolean }>;
+export type DrawnEdge = Edge<{ edge: CanvasEdge; lanes: Lane[]; isDropTarget: boolean; isHovered: boolean }>;
 
 function Ports({
   ports,
@@ -62,9 +63,22 @@ export function NodeCard({ data: { node, isDropTarget }, selected, isConnectable
   );
 }
 
+/** The path, and the place for its label. */
+function routeOf(ends: EdgeProps<DrawnEdge>, lanes: Lane[]): [path: string, x: number, y: number, ...number[]] {
+  const middle = lanes[Math.floor(lanes.length / 2)];
+  if (!middle) return getBezierPath(ends);
+  let from = { sourceX: ends.sourceX, sourceY: ends.sourceY };
+  let path = '';
+  for (const { left, right, y } of lanes) {
+    path += `${getBezierPath({ ...ends, ...from, targetX: left, targetY: y })[0]} H${right} `;
+    from = { sourceX: right, sourceY: y };
+  }
+  return [path + getBezierPath({ ...ends, ...from })[0], (middle.left + middle.right) / 2, middle.y];
+}
+
 export function EdgeLine(props: EdgeProps<DrawnEdge>) {
-  const [path, x, y] = getBezierPath(props);
   if (!props.data) return null;
+  const [path, x, y] = routeOf(props, props.data.lanes);
   const { edge, isDropTarget, isHovered } = props.data;
   const { targetX, targetY } = props;
   const isMarked = props.selected || isDropTarget;
