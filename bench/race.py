@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -44,6 +45,8 @@ class Race:
     input_bytes: int
     # For a job with no peer.
     allowed_seconds: float = 0
+    # Stops what the set-up has left running.
+    end: Callable[[], None] = lambda: None
 
 
 @dataclass(frozen=True)
@@ -119,8 +122,9 @@ def peak_on_large_input(job: Job, folder: Path, input_bytes: int, rows: int) -> 
 
 
 def measure(job: Job, work: Path, input_bytes: int, runs: int) -> Result:
-    with tempfile.TemporaryDirectory(dir=work) as folder:
+    with tempfile.TemporaryDirectory(dir=work) as folder, ExitStack() as ending:
         race = job.set_up(Path(folder), input_bytes, 1)
+        ending.callback(race.end)
         rows = check_answers(race)
         os.sync()
         contenders = [race.ours, *race.peers]
