@@ -302,10 +302,10 @@ ScriptRows read_parameters(const script::Script& script) {
   return rows;
 }
 
-void write_parameters(FlowDraft& draft, ScriptRows rows) {
+std::map<std::string, std::string> write_parameters(FlowDraft& draft, ScriptRows rows) {
   const Texts names = take_names(rows, "NAME", "parameter");
   for (std::size_t row = 0; row < rows.size(); ++row) rows[row].cells["NAME"] = names[row];
-  if (rows == read_parameters(draft.script())) return;
+  if (rows == read_parameters(draft.script())) return {};
   check_distinct_words(names);
   Texts before;
   for (const Node& declaration : draft.script().parameters) before.push_back(declaration.text);
@@ -325,15 +325,18 @@ void write_parameters(FlowDraft& draft, ScriptRows rows) {
   }
 
   Splices splices;
+  std::map<std::string, std::string> renamed;
   for (std::size_t index = 0; index < before.size(); ++index) {
     const auto name = new_name_of(before, names, index);
     if (!name) continue;
+    renamed[before[index]] = *name;
     for (const Node& declaration : draft.script().parameters)
       rename_parameter(declaration, before[index], *name, splices);
     for (const Statement& statement : draft.script().statements)
       rename_parameter(statement.operation, before[index], *name, splices);
   }
   draft.apply(splices);
+  return renamed;
 }
 
 }  // namespace millrace::designer

@@ -10,7 +10,7 @@ void write_field(FlowDraft& draft, const Factory& factory, const std::string& st
                  const Json& value);
 
 ScriptRows read_parameters(const script::Script& script);
-/// A name that takes the place of another is a rename, and the expressions follow.
-void write_parameters(FlowDraft& draft, ScriptRows rows);
+/// A name that takes the place of another is a rename, and the expressions follow. Gives the new names by the old.
+std::map<std::string, std::string> write_parameters(FlowDraft& draft, ScriptRows rows);
 
 }  // namespace millrace::designer

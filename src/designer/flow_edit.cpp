@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/text.h"
 #include "designer/field_values.h"
 #include "designer/flow_editing.h"
 #include "factory/json_access.h"
@@ -50,6 +51,46 @@ void set_script(FlowDraft& draft, std::string text) try {
   if (!error.has_place()) throw;
 }
 
+/// A name under which the flow's callers pass a value.
+struct PassedName {
+  std::string member;  ///< Of the reference to the flow.
+  std::string before;
+  std::string after;
+};
+
+/// Adds each reference to `flow` in `value` that passes a value under the old name. `caller` has the path to `value`.
+void find_callers(const Json& value, const std::string& flow, const PassedName& name, Json& caller, Json& callers) {
+  if (!value.is_structured()) return;
+  const bool is_call = equal_ignoring_case(text_property(value, "referenceName"), flow) &&
+                       equal_ignoring_case(text_property(value, "type"), "DataFlowReference");
+  if (is_call && property(value, name.member).contains(name.before)) {
+    callers.push_back(caller);
+    callers.back()["path"].push_back(name.member);
+  }
+  for (std::size_t index = 0; const auto& [key, part] : value.items()) {
+    caller["path"].push_back(value.is_array() ? Json(index++) : Json(key));
+    find_callers(part, flow, name, caller, callers);
+    caller["path"].erase(caller["path"].size() - 1);
+  }
+}
+
+Json callers_passing(const Factory& factory, const std::string& flow, const std::vector<PassedName>& names) {
+  Json callers = Json::array();
+  for (const PassedName& name : names) {
+    for (const ResourceKind kind : {ResourceKind::pipeline, ResourceKind::data_flow}) {
+      for (const Resource* resource : factory.readable(kind)) {
+        Json caller{{"kind", folder_of(kind)},
+                    {"name", resource->name},
+                    {"path", Json::array()},
+                    {"from", name.before},
+                    {"to", name.after}};
+        find_callers(resource->properties, flow, name, caller, callers);
+      }
+    }
+  }
+  return callers;
+}
+
 }  // namespace
 
 Json edit_flow(const Factory& factory, const Json& request) {
@@ -57,6 +98,7 @@ Json edit_flow(const Factory& factory, const Json& request) {
   const Json& edit = property(request, "edit");
   const std::string action = text_property(edit, "action");
   std::string step = text_property(edit, "step");
+  std::vector<PassedName> renamed;
   if (action == "add") {
     step = add(draft, edit);
   } else if (action == "move") {
@@ -66,8 +108,9 @@ Json edit_flow(const Factory& factory, const Json& request) {
   } else if (action == "disconnect") {
     disconnect(draft, link_of(property(edit, "link")));
   } else if (action == "rename") {
-    rename_step(draft, step, text_property(edit, "name"));
-    step = text_property(edit, "name");
+    renamed = {{"datasetParameters", step, text_property(edit, "name")}};
+    rename_step(draft, step, renamed[0].after);
+    step = renamed[0].after;
   } else if (action == "remove") {
     remove_step(draft, std::exchange(step, ""));
   } else if (action == "set") {
@@ -75,13 +118,15 @@ Json edit_flow(const Factory& factory, const Json& request) {
   } else if (action == "list") {
     draft.list(step);
   } else if (action == "parameters") {
-    write_parameters(draft, rows_from_json(property(edit, "rows")));
+    for (const auto& [before, after] : write_parameters(draft, rows_from_json(property(edit, "rows"))))
+      renamed.push_back({"parameters", before, after});
   } else if (action == "script") {
     set_script(draft, text_property(edit, "text"));
   } else {
     throw Error("bad-request", "a flow has no edit `{}`", action);
   }
-  Json result = Json::object({{"changes", draft.changes()}});
+  Json result{{"changes", draft.changes()},
+              {"callers", callers_passing(factory, text_property(request, "flow"), renamed)}};
   if (step.empty()) return result;
   result["step"] = step;
   if (Json path = draft.entry_path(step); !path.is_null()) result["entry"] = std::move(path);

@@ -41,8 +41,9 @@ std::string summary_of(const Statement& statement, const Json& entry) {
       continue;
     const bool is_list = argument.is_call("mapColumn") || argument.is_call("output");
     for (const Node& part : is_list ? std::span(argument.children) : std::span(&argument, 1)) {
-      const Node& shown = part.kind == script::Kind::assignment ? part.children[0] : part;
-      summary.append(summary.empty() ? "" : ", ").append(shown.span.text());
+      const bool is_sort_key = (part.is_call("asc") || part.is_call("desc")) && !part.children.empty();
+      const Node& shown = is_sort_key || part.kind == script::Kind::assignment ? part.children[0] : part;
+      summary.append(summary.empty() ? "" : ", ").append(shown.span.text()).append(part.is_call("desc") ? " ↓" : "");
     }
   }
   return abbreviated(summary);

@@ -255,6 +255,9 @@ std::string help_of(std::string_view doc) {
     help.erase(link, help.find(')', link) + 1 - link);
     help.erase(help.rfind('[', link), 1);
   }
+  // A form takes text without its quotes.
+  const std::size_t quote = help.find("`'");
+  if (const std::size_t end = help.find("'`", quote); end != std::string::npos) help.erase(end, 1).erase(quote + 1, 1);
   const std::size_t lead = help.find(": ");
   if (lead < longest_lead && help.find('`') > lead) help.erase(0, lead + 2);
   // These go on from the line above them in the manual.
@@ -294,6 +297,8 @@ StepField option_field(std::string_view operation, const Option& option) {
   if (field.is_inverted) field.help = {"Upper case comes before lower case.", std::string(words.japanese_help)};
   if (field.choices.empty()) field.choices = choices_of(name);
   if (!field.choices.empty()) field.kind = Kind::choice;
+  // It would only list the choices again.
+  if (field.kind == Kind::choice && std::ranges::count(field.help.english, '`') > 4) field.help.english.clear();
   if ((operation == "source" || operation == "sink") && !words.applies_to.empty())
     field.applies_to = split_text(words.applies_to, ' ');
   return field;

@@ -44,16 +44,6 @@ struct WrittenArgument {
 
 }  // namespace
 
-std::string string_literal(std::string_view value) {
-  std::string literal = "'";
-  for (const char byte : value) {
-    const std::size_t special = std::string_view("\n\r\t\\'").find(byte);
-    if (special != std::string_view::npos) literal += '\\';
-    literal += special == std::string_view::npos ? byte : "nrt\\'"[special];
-  }
-  return literal + "'";
-}
-
 std::string spelt_name(const std::string& name) {
   if (name.find('}') != std::string::npos) throw Error("bad-name", "a name in a script cannot hold `}}`");
   return script_name(name);

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "script/syntax.h"
+#include "script/printer.h"
 
 /// Pieces of script as text, and changes to a script that leave the rest of its bytes alone.
 namespace millrace::designer {
@@ -14,7 +14,8 @@ namespace millrace::designer {
 /// Between two arguments, as Data Factory lays them out.
 constexpr std::string_view next_argument = ",\n     ";
 
-std::string string_literal(std::string_view value);
+using script::string_literal;
+
 /// A column's or a parameter's name as a script writes it. Fails if it cannot.
 std::string spelt_name(const std::string& name);
 /// Fails unless `name` can name a step, an output or a parameter.

@@ -71,34 +71,35 @@ function Editor({ document }: { document: OpenDocument }) {
   return (
     <FlowContext value={flow}>
       <HeaderActions>
-        <StepPalette
-          label={t('addStep')}
-          icon={<Plus />}
-          disabled={outline.problem !== undefined}
-          onPick={(operation) => editAndSelect({ action: 'add', operation, after: step?.outputs[0] })}
-        />
-        <Button
-          icon={<Variable />}
-          onClick={() => {
-            setSelected(undefined);
-            setView('form');
-          }}
-        >
-          {t('parameters')}
-        </Button>
-        <Segmented
-          label={t('editWith')}
-          value={showsScript ? 'script' : 'form'}
-          options={[
-            { value: 'form', label: t('form') },
-            { value: 'script', label: t('script') },
-          ]}
-          onChange={setView}
-        />
         <RunButton valueSets={valueSets} beforeRun={() => queue.finish()} />
       </HeaderActions>
-      <SplitPane id="flow-canvas" direction="column" sized="first" initialSize={230}>
-        <FlowCanvas selected={selected} onSelect={setSelected} onEdit={editAndSelect} />
+      <SplitPane id="flow-canvas" direction="column" sized="first" initialSize={250}>
+        <FlowCanvas selected={selected} onSelect={setSelected} onEdit={editAndSelect}>
+          <StepPalette
+            label={t('addStep')}
+            icon={<Plus />}
+            disabled={outline.problem !== undefined}
+            onPick={(operation) => editAndSelect({ action: 'add', operation, after: step?.outputs[0] })}
+          />
+          <Button
+            icon={<Variable />}
+            onClick={() => {
+              setSelected(undefined);
+              setView('form');
+            }}
+          >
+            {t('parameters')}
+          </Button>
+          <Segmented
+            label={t('editWith')}
+            value={showsScript ? 'script' : 'form'}
+            options={[
+              { value: 'form', label: t('form') },
+              { value: 'script', label: t('script') },
+            ]}
+            onChange={setView}
+          />
+        </FlowCanvas>
         <SplitPane id="flow-data" direction="row" initialSize={470} minimumSize={200}>
           {showsScript ? (
             <ScriptView selected={selected} onSelect={setSelected} onEdit={() => setView('script')} />

@@ -1,5 +1,5 @@
 import { EditorState } from '@codemirror/state';
-import { EditorView } from '@codemirror/view';
+import { EditorView, highlightActiveLine } from '@codemirror/view';
 import { useEffect, useEffectEvent, useMemo, useState } from 'react';
 import { CodeEditor, type CodeProblem, DiagnosticList } from '../components';
 import { useEntered, useFlow } from './context';
@@ -8,6 +8,7 @@ import type { ScriptDiagnostic } from './model';
 
 /** So that the carriage returns that some scripts hold survive an edit. */
 const keepsReturns = EditorState.lineSeparator.of('\n');
+const extensions = [keepsReturns, highlightActiveLine(), EditorView.lineWrapping];
 
 function problemsIn(script: string, diagnostics: ScriptDiagnostic[]): CodeProblem[] {
   const lines = script.split('\n');
@@ -61,14 +62,14 @@ export function ScriptView({ selected, onSelect, onEdit }: ScriptViewProps) {
   const errors = diagnostics.filter(({ severity }) => severity === 'error');
   return (
     <div className="fill">
-      <div className="fill" onMouseUp={followCursor} onKeyUp={followCursor} {...script.typingProps}>
+      <div className="flow-script fill" onMouseUp={followCursor} onKeyUp={followCursor} {...script.typingProps}>
         <CodeEditor
           label={t('scriptOf', { name: document.name })}
           variant="page"
           value={script.value}
           onChange={document.isReadOnly ? undefined : script.onChange}
           problems={problems}
-          extensions={keepsReturns}
+          extensions={extensions}
           viewRef={setView}
         />
       </div>

@@ -1,10 +1,11 @@
 import { createStore } from 'zustand';
 import { call } from '../api/client';
-import { type JsonObject, type JsonPath, setAt } from '../api/json';
+import { asObject, getAt, type JsonObject, type JsonPath, setAt } from '../api/json';
 import type { ResourceRef } from '../api/types';
-import { notifyFailure } from '../components';
-import { editDocument, stateOf } from '../shell/documents';
+import { notify, notifyFailure } from '../components';
+import { editDocument, getDocument, stateOf } from '../shell/documents';
 import { saveAfter } from '../shell/saving';
+import { useText } from './messages';
 import type { EditResult, FlowEdit } from './model';
 
 export interface EditOptions {
@@ -13,6 +14,17 @@ export interface EditOptions {
   /** Changes the step's entry as part of the same edit. */
   inEntry?: (properties: JsonObject, entry: JsonPath) => void;
   onDone?: (result: EditResult) => void;
+}
+
+async function followInCallers(callers: NonNullable<EditResult['callers']>): Promise<void> {
+  for (const { path, from, to, ...caller } of callers) {
+    (await getDocument(caller)).edit((properties) => {
+      const members = Object.entries(asObject(getAt(properties, path)));
+      setAt(properties, path, Object.fromEntries(members.map(([key, value]) => [key === from ? to : key, value])));
+    });
+  }
+  const names = new Set(callers.map(({ name }) => name));
+  if (names.size > 0) notify(useText.now('callersFollow', { names: [...names].join(', ') }), 'info');
 }
 
 /** Has the server make a flow's edits one after another, each on what the one before has left. */
@@ -56,5 +68,6 @@ export class EditQueue {
       options.mergeKey,
     );
     options.onDone?.(result);
+    await followInCallers(result.callers ?? []);
   }
 }

@@ -1,6 +1,6 @@
 /** What the server says of a flow. The page never reads or writes script itself. */
 import type { Json, JsonPath } from '../api/json';
-import type { Diagnostic } from '../api/types';
+import type { Diagnostic, ResourceRef } from '../api/types';
 import type { Label } from '../i18n';
 
 /** Plain values by name, as `-p` takes them. */
@@ -204,6 +204,8 @@ export interface EditResult {
   changes: { path: JsonPath; value?: Json }[];
   step?: string;
   entry?: JsonPath;
+  /** Other definitions that pass a value under a name that has changed: the object with it, and the key's two names. */
+  callers?: (ResourceRef & { path: JsonPath; from: string; to: string })[];
 }
 
 export const stepOfStream = (stream: string) => stream.split('@')[0] ?? stream;

@@ -1,4 +1,5 @@
 import { CircleAlert, CircleDashed, GripVertical, Plus, Trash2, TriangleAlert, Unlink, Workflow } from 'lucide-react';
+import type { ReactNode } from 'react';
 import {
   Badge,
   Button,
@@ -104,9 +105,11 @@ interface FlowCanvasProps {
   selected: string | undefined;
   onSelect: (step: string | undefined) => void;
   onEdit: OnEdit;
+  /** Tools, in the top corner. */
+  children: ReactNode;
 }
 
-export function FlowCanvas({ selected, onSelect, onEdit }: FlowCanvasProps) {
+export function FlowCanvas({ selected, onSelect, onEdit, children }: FlowCanvasProps) {
   const t = useText();
   const label = useLabel();
   const format = useFormat();
@@ -168,6 +171,7 @@ export function FlowCanvas({ selected, onSelect, onEdit }: FlowCanvasProps) {
   };
   return (
     <div className="flow-canvas fill" data-stale={!canEdit}>
+      <div className="flow-tools row">{children}</div>
       <Canvas
         label={t('canvas')}
         nodes={outline.steps.map(nodeOf)}

@@ -37,7 +37,8 @@ function StepChoices({ needsInput, onPick, close }: PaletteProps & { close: () =
           pick(kinds[0].operation);
         }}
       />
-      <div className="step-palette-groups menu">
+      {/* The palette would hide the place to drop on. It may go only once the drag has begun. */}
+      <div className="step-palette-groups menu" onDragStart={() => setTimeout(close)}>
         {[...Map.groupBy(kinds, (kind) => label(kind.group))].map(([group, members]) => (
           <div key={group} role="group" aria-label={group}>
             <div className="menu-group">{group}</div>
@@ -48,7 +49,6 @@ function StepChoices({ needsInput, onPick, close }: PaletteProps & { close: () =
                 title={label(kind.about)}
                 data-tone={lookOf(operation).tone}
                 onClick={() => pick(operation)}
-                onDragEnd={close}
                 {...dragItem(`add ${operation}`)}
               >
                 {lookOf(operation).icon}

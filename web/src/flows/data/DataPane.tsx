@@ -2,7 +2,7 @@ import { CircleDashed, CircleSlash, MousePointerClick, RefreshCw } from 'lucide-
 import { useState } from 'react';
 import { publishDrafts } from '../../api/drafts';
 import { type Answer, useCall } from '../../api/useCall';
-import { Button, DiagnosticList, EmptyState, IconButton, Select, Spinner, Tabs } from '../../components';
+import { Banner, Button, DiagnosticList, EmptyState, IconButton, Select, Spinner, Tabs } from '../../components';
 import { useFlow } from '../context';
 import { useText } from '../messages';
 import { entryOf, type Preview, type Step } from '../model';
@@ -27,6 +27,12 @@ export function DataPane({ step, isCurrent, counting }: DataPaneProps) {
   const request = { flow: document.name, parameters: values, stream };
   const preview = useCall<Preview>(stream && isCurrent ? 'flows/preview' : null, request);
   const data = preview.data?.stream === stream ? preview.data : undefined;
+  // While a step is being written, what enters it helps more than an error does.
+  const enteringRequest = { ...request, stream: step?.inputs[0] };
+  const entering = useCall<Preview>(
+    preview.error && enteringRequest.stream ? 'flows/preview' : null,
+    enteringRequest,
+  ).data;
   const isBusy = preview.isLoading || counting.isLoading;
 
   const cancel = () => {
@@ -55,8 +61,25 @@ export function DataPane({ step, isCurrent, counting }: DataPaneProps) {
     }
     if (data && tab === 'inspect') return <Inspect step={step.name} columns={data.columns} />;
     if (data && !data.problem) return <PreviewRows preview={data} request={request} />;
+    if (!data && entering && entering.stream === enteringRequest.stream && !entering.problem) {
+      return (
+        <>
+          <Banner>{t('showsInput')}</Banner>
+          {tab === 'inspect' ? (
+            <Inspect step={step.name} columns={entering.columns} />
+          ) : (
+            <PreviewRows preview={entering} request={enteringRequest} />
+          )}
+        </>
+      );
+    }
     const problem = data?.problem ?? preview.error;
-    if (!problem) return <EmptyState icon={<Spinner />} title={t('reading')} />;
+    if (!problem)
+      return (
+        <div className="flow-busy fill">
+          <EmptyState icon={<Spinner />} title={t('reading')} />
+        </div>
+      );
     const state = entryOf(status?.steps, step.name)?.state;
     return (
       <EmptyState icon={<CircleDashed />} title={t('noPreview')}>

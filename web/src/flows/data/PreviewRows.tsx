@@ -14,7 +14,7 @@ export function PreviewRows({ preview, request }: { preview: Preview; request: o
   const t = useText();
   const { stream, columns, rows, cells, hasMore, isSample, lacksData } = preview;
   const count = entryOf(useFlow().status?.counts, stream);
-  const [selected, setSelected] = useState<string>();
+  const [selected, setSelected] = useState<number>();
   const summary = useCall<StreamStatistics>(rows > 0 ? 'flows/statistics' : null, request, {
     delay: statisticsDelay,
   }).data;
@@ -29,8 +29,8 @@ export function PreviewRows({ preview, request }: { preview: Preview; request: o
       </EmptyState>
     );
   }
-  const selectedColumn = columns.findIndex(({ name }) => name === selected);
-  const statistics = statisticsOf(selectedColumn);
+  const name = columns[selected ?? -1]?.name;
+  const statistics = statisticsOf(selected ?? -1);
   const rowsText = () => {
     if (rows === 0) return t(isSample ? 'noRowsInSample' : 'noRows');
     if (!hasMore) return t('rowCount', { count: rows });
@@ -43,14 +43,14 @@ export function PreviewRows({ preview, request }: { preview: Preview; request: o
         columns={columns}
         rowCount={rows}
         cell={cell}
-        selectedColumn={selectedColumn < 0 ? undefined : selectedColumn}
-        onSelectColumn={(column) => setSelected(column === selectedColumn ? undefined : columns[column]?.name)}
+        selectedColumn={selected}
+        onSelectColumn={(column) => setSelected(column === selected ? undefined : column)}
         headerExtra={(column) => <SmallBars statistics={statisticsOf(column)} rows={summary?.rows ?? 0} />}
         headerExtraHeight={26}
       />
-      {selected !== undefined && summary && statistics && (
+      {name !== undefined && summary && statistics && (
         <StatisticsCard
-          column={selected}
+          column={name}
           statistics={statistics}
           rows={summary.rows}
           onClose={() => setSelected(undefined)}

@@ -65,11 +65,13 @@ interface CellControlProps {
   label: string;
   step: string;
   cell: Cell;
+  /** It is the whole field. */
+  isAlone: boolean;
   value: string;
   onChange: (text: string) => void;
 }
 
-export function CellControl({ label, step, cell, value, onChange }: CellControlProps) {
+export function CellControl({ label, step, cell, isAlone, value, onChange }: CellControlProps) {
   const labelOf = useLabel();
   const suggestions = useId();
   const site = { ...useSite(step), language: 'flow', pattern: cell.pattern } as const;
@@ -78,7 +80,7 @@ export function CellControl({ label, step, cell, value, onChange }: CellControlP
   switch (cell.kind) {
     case 'expression':
     case 'argument':
-      return <ExpressionEditor label={label} site={site} value={value} onChange={onChange} multiline />;
+      return <ExpressionEditor label={label} site={site} value={value} onChange={onChange} multiline={isAlone} />;
     case 'column':
       return (
         <div className="picked-cell">
@@ -108,7 +110,12 @@ export function CellControl({ label, step, cell, value, onChange }: CellControlP
       );
     default:
       return options.length > 0 ? (
-        <Select {...text} options={options} onChange={onChange} />
+        <Select
+          {...text}
+          value={options.some((option) => option.value === '') ? value : value || cell.initial}
+          options={options}
+          onChange={onChange}
+        />
       ) : (
         <TextInput {...text} onChange={onChange} />
       );

@@ -55,6 +55,7 @@ export function RowsTable({ label, step, shapes, rows: stored, fewestRows, mostR
               label={isHeaded ? labelOf(cell.label) : label}
               step={step}
               cell={cell}
+              isAlone={!isHeaded}
               value={row.cells[cell.key] ?? ''}
               onChange={(text) => replace({ ...row, cells: { ...row.cells, [cell.key]: text } })}
             />

@@ -22,7 +22,7 @@ function Inputs({ step, onEdit }: StepProps) {
   const options = [{ value: '', label: t('notConnected') }, ...streams.map((value) => ({ value }))];
   const labelOf = (input: number) => {
     if (kind?.mostInputs === 1) return t('input');
-    return kind?.mostInputs === 2
+    return kind?.mostInputs === 2 && kind.fewestInputs === 2
       ? t(input === 0 ? 'leftInput' : 'rightInput')
       : t('inputNumber', { number: input + 1 });
   };

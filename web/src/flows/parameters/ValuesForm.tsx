@@ -70,7 +70,7 @@ export function ValuesForm({ valueSets }: { valueSets: ValueSets }) {
         <Labelled key={name} label={t('valueOf', { name })}>
           <TextInput
             value={entryOf(entered, name) ?? ''}
-            placeholder={fallback}
+            placeholder={fallback && t('byDefault', { fallback })}
             onChange={(text) => enter({ ...entered, [name]: text })}
           />
         </Labelled>
