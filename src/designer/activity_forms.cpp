@@ -82,7 +82,7 @@ void validation(SettingForm& form, const Surroundings& /*around*/) {
       {{"value", false}, {"label", both_languages("Be empty", "空である")}}};
   form.add(own, {{"minimumSize", "dynamicNumber", "Least size in bytes", "最小サイズ (バイト)", plain, "0"},
                  {"onTimeout", "choice", "On timeout", "タイムアウト時", plain, "Fail", "Fail Skip Succeed",
-                  "Data Factory has only Fail.", "Data Factory には Fail しかありません。"}});
+                  "Data Factory has only Fail.", "Data Factory では常に失敗になります。"}});
 }
 
 void for_each(SettingForm& form, const Surroundings& /*around*/) {

@@ -65,11 +65,14 @@ Json activity_detail(History& history, const std::string& run_id, const std::str
     return value.empty() ? "" : value.dump(2, ' ', false, Json::error_handler_t::replace);
   };
   const bool is_flow = equal_ignoring_case(text_property(attempt, "activityType"), "ExecuteDataFlow");
+  const Json flow = is_flow ? property(attempt.at("output"), "runStatus") : Json();
   return {{"id", id},
           {"input", laid_out(attempt.at("input"))},
           {"output", laid_out(attempt.at("output"))},
           {"error", attempt.at("error")},
-          {"steps", array_property(is_flow ? property(attempt.at("output"), "runStatus") : Json(), "steps")},
+          {"steps", array_property(flow, "steps")},
+          {"nullColumns", array_property(flow, "nullColumns")},
+          {"warnings", array_property(flow, "warnings")},
           {"childRunId", history.child_run_id(history.run_record(run_id).group_id, id)}};
 }
 

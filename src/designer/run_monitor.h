@@ -18,8 +18,8 @@ std::string start_flow_run(Runner& runner, const std::shared_ptr<const Workspace
 /// later ones, and those in the list `open` again, since they had not ended. `hasMore` says that it should ask on.
 Json activity_progress(History& history, const std::string& run_id, std::int64_t after, const Json& open);
 
-/// One attempt's error, the steps of its data flow and the run that it started. Its input and output are JSON text, so
-/// that the page rounds no number.
+/// One attempt's error, the steps and warnings of its data flow, and the run that it started. Its input and output are
+/// JSON text, so that the page rounds no number.
 Json activity_detail(History& history, const std::string& run_id, const std::string& id);
 
 }  // namespace millrace::designer

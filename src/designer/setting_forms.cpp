@@ -1,5 +1,7 @@
 #include "designer/setting_forms.h"
 
+#include <map>
+
 #include "base/text.h"
 #include "designer/form_field.h"
 #include "factory/json_access.h"
@@ -20,19 +22,57 @@ Label label_of(std::string_view english, std::string_view japanese) {
   return {std::string(english), std::string(japanese)};
 }
 
+/// Data Factory's words are English already. Those that are not listed, such as `gzip`, are the same in Japanese.
+Json choice_of(const std::string& value) {
+  static const std::map<std::string_view, std::string_view> japanese{{"Minute", "分"},
+                                                                     {"Hour", "時間"},
+                                                                     {"Day", "日"},
+                                                                     {"Week", "週"},
+                                                                     {"Month", "月"},
+                                                                     {"Monday", "月曜"},
+                                                                     {"Tuesday", "火曜"},
+                                                                     {"Wednesday", "水曜"},
+                                                                     {"Thursday", "木曜"},
+                                                                     {"Friday", "金曜"},
+                                                                     {"Saturday", "土曜"},
+                                                                     {"Sunday", "日曜"},
+                                                                     {"Active", "アクティブ"},
+                                                                     {"Inactive", "非アクティブ"},
+                                                                     {"Started", "開始"},
+                                                                     {"Stopped", "停止"},
+                                                                     {"Succeeded", "成功"},
+                                                                     {"Failed", "失敗"},
+                                                                     {"Skipped", "スキップ"},
+                                                                     {"Succeed", "成功にする"},
+                                                                     {"Fail", "失敗にする"},
+                                                                     {"Skip", "スキップする"},
+                                                                     {"PreserveHierarchy", "階層を保持"},
+                                                                     {"FlattenHierarchy", "階層をフラット化"},
+                                                                     {"MergeFiles", "ファイルをマージ"},
+                                                                     {"insert", "挿入"},
+                                                                     {"upsert", "アップサート"},
+                                                                     {"autoCreate", "自動作成"},
+                                                                     {"none", "なし"}};
+  const auto found = japanese.find(value);
+  return {{"value", value},
+          {"label", both_languages(value, found == japanese.end() ? std::string_view(value) : found->second)}};
+}
+
 Json field_of(const std::string& path, const Setting& setting) {
   Field field(path, setting.kind, label_of(setting.english, setting.japanese));
   if (path.empty()) field.with("path", Json::array());
   if (setting.weight == Weight::required) field.required();
   if (setting.weight == Weight::advanced) field.with("advanced", true);
   if (!setting.english_help.empty()) field.help(label_of(setting.english_help, setting.japanese_help));
-  if (!setting.choices.empty()) field.choices(split_text(setting.choices, ' '));
   if (setting.kind == "flag") {
     field.fallback(setting.usual == "true");
   } else if (!setting.usual.empty()) {
     field.with(setting.kind.starts_with("choice") ? "default" : "placeholder", setting.usual);
   }
-  return field.json();
+  Json declared = field.json();
+  if (setting.choices.empty()) return declared;
+  for (const std::string& value : split_text(setting.choices, ' ')) declared["choices"].push_back(choice_of(value));
+  return declared;
 }
 
 }  // namespace

@@ -259,6 +259,27 @@ Json browse_store(const Connections& connections, const std::string& service, co
                                : list_files(connections, resource, path, ascii_lower(search));
 }
 
+Json changes_to_fit_service(const Resource& dataset, const Factory& factory) {
+  const Connector connector = connector_of_dataset(factory, dataset);
+  Json location = property(property(dataset.properties, "typeProperties"), "location");
+  Json changes = Json::array();
+  if (connector.stem.empty()) return changes;
+  if (connector.family == ConnectorFamily::database && is_table({.type = dataset.type()})) {
+    changes.push_back({{"path", Json::array({"type"})}, {"value", connector.stem}});
+  } else if (connector.family == ConnectorFamily::files && location.is_object()) {
+    location["type"] = fmt::format("{}Location", connector.stem);
+    for (const Connector& other : connectors()) {
+      const std::string key(other.key);
+      if (connector.key.empty() || key == connector.key || !location.contains(key)) continue;
+      const Json container = location.at(key);
+      location.erase(key);
+      location[std::string(connector.key)] = container;
+    }
+    changes.push_back({{"path", Json::array({"typeProperties", "location"})}, {"value", location}});
+  }
+  return changes;
+}
+
 Json dataset_properties(const Resource& service, const Json& choice) {
   const Connector connector = connector_of(service);
   if (connector.stem.empty()) {

@@ -26,4 +26,7 @@ Json browse_store(const Connections& connections, const std::string& service, co
 /// `relativeUrl`.
 Json dataset_properties(const Resource& service, const Json& choice);
 
+/// The changes, each `{"path", "value"}`, that spell a dataset's location or its type as its linked service wants.
+Json changes_to_fit_service(const Resource& dataset, const Factory& factory);
+
 }  // namespace millrace::designer

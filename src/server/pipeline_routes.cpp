@@ -76,8 +76,10 @@ Json rename_uses(const ApiCall& call) {
                                       text_of(call, "what"), text_of(call, "from"), text_of(call, "to"));
 }
 
-Json fit_datasets(const ApiCall& call) {
-  return designer::changes_to_fit_datasets(part_of(call), call.workspace->factory);
+Json fit(const ApiCall& call) {
+  const Factory& factory = call.workspace->factory;
+  return kind_of(call) == ResourceKind::dataset ? designer::changes_to_fit_service(definition_of(call), factory)
+                                                : designer::changes_to_fit_datasets(part_of(call), factory);
 }
 
 Json run_flow_alone(const ApiCall& call) {
@@ -119,9 +121,9 @@ std::vector<ApiRoute> pipeline_routes() {
       designer_route("resources/dataset", new_dataset),
       designer_route("resources/preview", preview),
       designer_route("resources/form", form),
+      designer_route("resources/fit", fit),
       designer_route("resources/rename", rename_uses),
       designer_route("pipelines/catalogue", [](const ApiCall& /*call*/) { return designer::activity_catalogue(); }),
-      designer_route("pipelines/fit", fit_datasets),
       designer_route("monitor/clock",
                      [](const ApiCall& call) { return Json{{"now", precise_text(call.runner.clock().now())}}; }),
       designer_route("monitor/runFlow", run_flow_alone),

@@ -97,6 +97,13 @@ TEST_F(SettingForms, AnotherDatasetBringsItsTypesAndDropsWhatNoLongerApplies) {
       "source": {"type": "AzureSqlSource", "additionalColumns": [3]}})"));
 }
 
+TEST_F(SettingForms, AnotherConnectionRespellsTheLocation) {
+  const Resource dataset{.properties = Json::parse(R"({"type": "Json", "linkedServiceName": {"referenceName": "lake"},
+      "typeProperties": {"location": {"type": "AmazonS3Location", "bucketName": "b", "fileName": "f"}}})")};
+  EXPECT_EQ(changed(dataset.properties, changes_to_fit_service(dataset, load())).at("typeProperties").dump(),
+            R"({"location":{"type":"AzureBlobFSLocation","fileName":"f","fileSystem":"b"}})");
+}
+
 TEST(Renames, FollowUsesAndNothingElse) {
   const auto renamed = [](const Json& value, const std::string& what, const std::string& to) {
     const Json properties{{"setting", value}};

@@ -12,7 +12,7 @@ class StoresAndRuns : public PipelineFixture {
  protected:
   StoresAndRuns() {
     define("linkedService/lake", R"({"type": "AzureBlobFS"})");
-    scratch.write("data/lake/files/in/a.tsv", "n\tword\n1\tone\n2\ttwo\n3\tthree\n");
+    scratch.write("data/lake/files/in/a.tsv", "n\tword\n1\tone\n2\ttwo\n3\tthree\nx\tfour\n");
   }
 
   std::shared_ptr<const Workspace> open(const std::vector<std::string>& bindings = {}) const {
@@ -87,7 +87,8 @@ TEST_F(StoresAndRuns, AFlowThatRunsAloneIsInTheHistoryWithItsSteps) {
   std::string steps;
   for (const Json& step : detail.at("steps"))
     steps += fmt::format("{}={} ", step.value("name", ""), step.value("rows", 0));
-  EXPECT_EQ(steps, "src=3 kept=2 dst=2 ");
+  EXPECT_EQ(steps, "src=4 kept=2 dst=2 ");
+  EXPECT_EQ(detail.at("nullColumns").at(0).at("first"), "x");
 }
 
 TEST_F(StoresAndRuns, ProgressGivesOnlyWhatIsNewAndDetailsKeepTheirDigits) {

@@ -82,6 +82,13 @@ Json execute_data_flow(ActivityRun& run) {
   }
   Json status{{"metrics", metrics},
               {"steps", steps_json(load_flow(run.factory().factory, call.flow), report.counts.steps)}};
+  for (const auto& [column, loss] : report.counts.losses) {
+    status["nullColumns"].push_back(
+        {{"column", column}, {"values", loss.lost}, {"first", loss.first_lost}, {"file", loss.first_lost_in}});
+  }
+  for (const auto* list : {&report.warnings, &report.skipped_files}) {
+    for (const Diagnostic& warning : *list) status["warnings"].push_back(warning.message);
+  }
   for (auto& [name, rows] : report.outputs.get_ref<Json::object_t&>()) {
     if (is_first_row_only && rows.size() > 1) rows.erase(rows.begin() + 1, rows.end());
     status["output"][name] = {{"count", rows.size()}, {"value", std::exchange(rows, {})}};

@@ -15,7 +15,7 @@ const language = json();
 
 function Shown({ part, detail, hasEnded }: { part: Part; detail: ActivityDetail; hasEnded: boolean }) {
   const t = useText();
-  if (part === 'steps') return <StepTable steps={detail.steps} />;
+  if (part === 'steps') return <StepTable detail={detail} />;
   if (part === 'error') return <pre className="failure-text">{detail.error.details || detail.error.message}</pre>;
   if (detail[part] === '') return <EmptyState title={t(hasEnded ? 'nothingRecorded' : 'recordedAtEnd')} />;
   return <CodeEditor key={part} label={t(part)} value={detail[part]} variant="page" extensions={language} />;

@@ -14,7 +14,7 @@ export function RunSummary({ runId }: { runId: string }) {
       <RunBar run={run} />
       <div className="scrolls" tabIndex={0}>
         {run.status === 'Failed' && detail && <pre className="failure-text">{detail.error.details}</pre>}
-        {detail && detail.steps.length > 0 && <StepTable steps={detail.steps} />}
+        {detail && detail.steps.length > 0 && <StepTable detail={detail} />}
       </div>
     </div>
   );

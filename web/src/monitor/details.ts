@@ -15,6 +15,9 @@ export interface ActivityDetail {
   output: string;
   error: { errorCode: string; message: string; details?: string };
   steps: StepFigures[];
+  /** Where values of a source did not convert. */
+  nullColumns: { column: string; values: number; first: string; file: string }[];
+  warnings: string[];
   childRunId: string;
 }
 

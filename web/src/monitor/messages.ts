@@ -68,6 +68,8 @@ export const useText = defineMessages({
     step: 'Step',
     rows: 'Rows',
     stepTimeHelp: 'Summed over threads',
+    becameNull:
+      '{values} {values:value|values} of `{column}` did not convert, and became null. The first is `{first}`, in {file}.',
     rowsRead: '{count} read',
     rowsWritten: '{count} written',
     nothingRecorded: 'Nothing was recorded',
@@ -157,6 +159,7 @@ export const useText = defineMessages({
     step: 'ステップ',
     rows: '行数',
     stepTimeHelp: '全スレッドの合計',
+    becameNull: '`{column}` の値 {values} 件が変換できず null になりました。最初の値は {file} の `{first}` です。',
     rowsRead: '読み取り {count} 行',
     rowsWritten: '書き込み {count} 行',
     nothingRecorded: '記録はありません',

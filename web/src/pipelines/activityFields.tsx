@@ -8,7 +8,6 @@ import {
   IconButton,
   Labelled,
   notify,
-  notifyFailure,
   Select,
   TextInput,
 } from '../components';
@@ -35,7 +34,7 @@ function NameField(props: FieldProps) {
     if (to === '' || (isTaken && !isSameName(from, to))) return notify(t('nameRefused'), 'warning');
     rename(document, { what: 'activity', from, to }, (properties) => {
       if (nameOf(getAt(properties, path)) === from) setAt(properties, [...path, 'name'], to);
-    }).catch(notifyFailure);
+    });
   };
   return (
     <Labelled {...captionOf(props)}>

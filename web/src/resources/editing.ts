@@ -2,8 +2,10 @@ import { createContext } from 'react';
 import { call } from '../api/client';
 import type { JsonObject, JsonPath } from '../api/json';
 import { useCall } from '../api/useCall';
+import { notifyFailure } from '../components';
 import type { PipelineSite } from '../expressions/site';
-import type { OpenDocument } from '../shell/documents';
+import { currentDocument, type OpenDocument } from '../shell/documents';
+import { saveAfter } from '../shell/saving';
 import { applyChanges, type Change, type PlacedDiagnostic } from './model';
 
 /** What a form is editing: a definition's `properties`, or the activity at `path` in them. */
@@ -25,6 +27,15 @@ export function useProblems({ kind, name }: OpenDocument): PlacedDiagnostic[] {
   );
 }
 
+/** Asks the server which changes an edit needs, and asks again if the document was edited meanwhile. */
+async function changesFor({ kind, name }: OpenDocument, question: string, body: object): Promise<Change[]> {
+  for (;;) {
+    const before = currentDocument({ kind, name })?.properties;
+    const changes = await call<Change[]>(question, { kind, name, ...body });
+    if (currentDocument({ kind, name })?.properties === before) return changes;
+  }
+}
+
 interface Renaming {
   what: string;
   from: string;
@@ -32,10 +43,17 @@ interface Renaming {
 }
 
 /** One edit: every use of the name follows, and `declare` changes the name itself. */
-export async function rename(document: OpenDocument, renaming: Renaming, declare: (properties: JsonObject) => void) {
-  const changes = await call<Change[]>('resources/rename', { kind: document.kind, name: document.name, ...renaming });
-  document.edit((properties) => {
-    applyChanges(properties, changes);
-    declare(properties);
-  });
+export function rename(document: OpenDocument, renaming: Renaming, declare: (properties: JsonObject) => void): void {
+  const apply = (changes: Change[]) =>
+    document.edit((properties) => {
+      applyChanges(properties, changes);
+      declare(properties);
+    });
+  saveAfter(changesFor(document, 'resources/rename', renaming).then(apply, notifyFailure));
+}
+
+/** Spells an activity's settings as Data Factory wants them for its datasets, or a dataset's for its connection. */
+export function fitSettings({ document, path }: Editing, mergeKey: string): void {
+  const apply = (changes: Change[]) => document.edit((properties) => applyChanges(properties, changes, path), mergeKey);
+  saveAfter(changesFor(document, 'resources/fit', { path }).then(apply, notifyFailure));
 }

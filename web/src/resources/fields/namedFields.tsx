@@ -1,16 +1,7 @@
 import { Plus, X } from 'lucide-react';
 import { type ReactNode, use } from 'react';
 import { asObject, asText, getAt, type Json, type JsonObject, setAt } from '../../api/json';
-import {
-  Button,
-  type FieldProps,
-  IconButton,
-  Labelled,
-  notify,
-  notifyFailure,
-  Select,
-  TextInput,
-} from '../../components';
+import { Button, type FieldProps, IconButton, Labelled, notify, Select, TextInput } from '../../components';
 import { DynamicInput, literalOf } from '../DynamicInput';
 import { EditingContext, rename } from '../editing';
 import { useText } from '../messages';
@@ -48,7 +39,7 @@ function NamedRows({ of, headings, blank, children }: NamedRowsProps) {
     } else if (editing && typeof field.what === 'string') {
       rename(editing.document, { what: field.what, from, to }, (properties) =>
         setAt(properties, field.path, renamed(asObject(getAt(properties, field.path)), from, to)),
-      ).catch(notifyFailure);
+      );
     } else {
       onChange(renamed(members, from, to));
     }

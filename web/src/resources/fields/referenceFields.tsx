@@ -1,41 +1,44 @@
 import { Plus } from 'lucide-react';
 import { use, useState } from 'react';
-import { call } from '../../api/client';
 import { asArray, asObject, asText, getAt, type Json, setAt } from '../../api/json';
 import type { ResourceKind, ResourceRef } from '../../api/types';
-import { Button, type FieldProps, notifyFailure } from '../../components';
+import { Button, type FieldProps } from '../../components';
 import { Arguments } from '../Arguments';
 import { DatasetPicker } from '../DatasetPicker';
-import { EditingContext } from '../editing';
+import { EditingContext, fitSettings } from '../editing';
 import { useText } from '../messages';
-import { applyChanges, type Change, type Reference } from '../model';
+import type { Reference } from '../model';
 import { ReferencePicker, useReferenced } from '../ReferencePicker';
 import { captionOf, choicesOf } from './caption';
 
+/** Another dataset or connection, and the settings that fit it, are one step of undo. */
+function useFittingChange({ field, value, onChange }: FieldProps) {
+  const editing = use(EditingContext);
+  return (next: Reference | undefined) => {
+    if (!editing || !next || next.referenceName === getAt(value, ['referenceName'])) return onChange(next);
+    const path = [...editing.path, ...field.path];
+    const step = `${path.join('.')} ${next.referenceName}`;
+    editing.document.edit((properties) => setAt(properties, path, next), step);
+    fitSettings(editing, step);
+  };
+}
+
 export function ReferenceField(props: FieldProps) {
-  const { field, value, onChange, isReadOnly } = props;
+  const { field, value, isReadOnly } = props;
+  const changeAndFit = useFittingChange(props);
+  const onChange = use(EditingContext)?.site.kind === 'dataset' ? changeAndFit : props.onChange;
   const kind = choicesOf(field)[0] as ResourceKind;
   return (
     <ReferencePicker kind={kind} {...captionOf(props)} value={value} onChange={onChange} isReadOnly={isReadOnly} />
   );
 }
 
-/** Another dataset also brings the types of settings that Data Factory wants for it, in the same step of undo. */
 export function DatasetField(props: FieldProps) {
-  const { field, value, onChange, isReadOnly } = props;
-  const editing = use(EditingContext);
-  const change = (next: Reference | undefined) => {
-    if (!editing || !next || next.referenceName === getAt(value, ['referenceName'])) return onChange(next);
-    const { document, path } = editing;
-    const step = `dataset ${path.join('.')} ${next.referenceName}`;
-    document.edit((properties) => setAt(properties, [...path, ...field.path], next), step);
-    call<Change[]>('pipelines/fit', { kind: document.kind, name: document.name, path })
-      .then((changes) => document.edit((properties) => applyChanges(properties, changes, path), step))
-      .catch(notifyFailure);
-  };
+  const { field, value, isReadOnly } = props;
+  const onChange = useFittingChange(props);
   const purpose = field.purpose === 'sink' ? 'sink' : 'source';
   return (
-    <DatasetPicker {...captionOf(props)} purpose={purpose} value={value} onChange={change} isReadOnly={isReadOnly} />
+    <DatasetPicker {...captionOf(props)} purpose={purpose} value={value} onChange={onChange} isReadOnly={isReadOnly} />
   );
 }
 

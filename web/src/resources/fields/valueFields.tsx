@@ -57,6 +57,7 @@ export function ChoiceOrTextField(props: FieldProps) {
 }
 
 export function SeveralChoicesField(props: FieldProps) {
+  const labelOf = useLabel();
   const { field, label, value, onChange, isReadOnly } = props;
   const chosen = asArray(value);
   const all = [...new Set([...choicesOf(field), ...chosen.map(asText)])];
@@ -68,7 +69,7 @@ export function SeveralChoicesField(props: FieldProps) {
         {all.map((choice) => (
           <Checkbox
             key={choice}
-            label={choice}
+            label={labelOf(field.choices?.find((each) => each.value === choice)?.label) || choice}
             checked={chosen.some((other) => asText(other) === choice)}
             onChange={(isOn) => toggle(choice, isOn)}
             disabled={isReadOnly}
