@@ -37,10 +37,11 @@ HEAD = "id,city,day,customer,month,qty,note\n"
 SALES = Layout("sales.csv", HEAD, "{id},{city},{day},{customer},{month},{qty},{note}\n", "", sale_columns)
 
 
-def write_customers(file: Path) -> None:
-    values = Values(0, CUSTOMERS)
+def write_customers(file: Path, count: int = CUSTOMERS) -> None:
+    file.parent.mkdir()
+    values = Values(0, count)
     regions = [f"region {number}" for number in range(50)]
-    columns = {"key": pl.int_range(1, CUSTOMERS + 1, eager=True).shuffle(1), "name": values.words(2, 2)}
+    columns = {"key": pl.int_range(1, count + 1, eager=True).shuffle(1), "name": values.words(2, 2)}
     pl.DataFrame({**columns, "region": values.choices(regions)}).write_csv(file)
 
 
@@ -82,21 +83,24 @@ class TableJob:
             )
         return Contender(name, run, output, partial(self.answer, output))
 
+    def by_flow(self, factory: Factory) -> Contender:
+        flags = ["--memory", f"{self.memory_megabytes}MB"] if self.memory_megabytes else []
+        output = factory.outputs / "result.csv"
+        for stream in ("input", "customers", "output"):
+            factory.define_dataset(stream, "DelimitedText", quoteChar='"', escapeChar='"', firstRowAsHeader=True)
+        return Contender("millrace", factory.define_flow(self.script(), flags), output, partial(self.answer, output))
+
     def set_up(self, folder: Path, size: int, copies: int) -> Race:
         factory = Factory(folder / "factory")
         input_bytes = place_one_file(self.layout, size, copies, factory.inputs)
-        (factory.inputs.parent / "customers").mkdir()
         write_customers(factory.inputs.parent / "customers/customers.csv")
         peers = [self.peer(name, factory) for name in self.peers]
         if self.is_presorted:
             peers[0].run()
             (factory.folder / f"{self.peers[0]}.csv").replace(factory.inputs / self.layout.file_name)
-        flags = ["--memory", f"{self.memory_megabytes}MB"] if self.memory_megabytes else []
-        output = factory.outputs / "result.csv"
-        for stream in ("input", "customers", "output"):
-            factory.define_dataset(stream, "DelimitedText", quoteChar='"', escapeChar='"', firstRowAsHeader=True)
-        ours = Contender("millrace", factory.define_flow(self.script(), flags), output, partial(self.answer, output))
-        return Race(ours, peers, partial(self.answer, factory.folder / f"{self.peers[0]}.csv"), input_bytes)
+        return Race(
+            self.by_flow(factory), peers, partial(self.answer, factory.folder / f"{self.peers[0]}.csv"), input_bytes
+        )
 
     def job(self, name: str, target: float | None, size_factor: float = 4 / 3) -> Job:
         limit = self.memory_megabytes and self.memory_megabytes * MEGABYTE * 3 // 2

@@ -15,7 +15,7 @@ set_target_properties(millrace_python PROPERTIES OUTPUT_NAME _native LIBRARY_OUT
 
 # Links, so that an edit needs no build.
 file(GLOB_RECURSE package_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/millrace
-  millrace/*.py millrace/*.pyi millrace/py.typed)
+  millrace/*.py millrace/*.pyi millrace/py.typed millrace/*.properties)
 foreach(file ${package_files})
   cmake_path(GET file PARENT_PATH folder)
   file(MAKE_DIRECTORY ${package}/${folder})

@@ -1,8 +1,6 @@
 """XML into Polars by `millrace.read`, beside the command line and beside `pandas.read_xml`."""
 
 import dataclasses
-import subprocess
-import weakref
 from functools import partial
 from pathlib import Path
 
@@ -11,22 +9,9 @@ import polars as pl
 from bench.factory import Factory
 from bench.inputs import place_one_file
 from bench.jobs.xml_to_parquet import Entrant, by_convert, converted_name, job, read_table
-from bench.race import Contender, Job, Race, RaceError, process
+from bench.race import Contender, Job, Race, process
+from bench.warm_python import WarmPython, command_for
 from bench.xml_shapes import ATTRIBUTES, SHAPES, TEXT, Field, Shape
-
-READER = ["env", "PYTHONPATH=build/python", "build/python-environment/bin/python", "-sP", "bench/peers/frame_reader.py"]
-
-
-class Reader:
-    def __init__(self, *arguments: str | Path) -> None:
-        self.child = subprocess.Popen([*READER, *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-        weakref.finalize(self, self.child.communicate)
-
-    def ask(self, request: str) -> None:
-        assert self.child.stdin and self.child.stdout
-        print(request, file=self.child.stdin, flush=True)
-        if not self.child.stdout.readline():
-            raise RaceError(f"the Python process ended at `{request}`")
 
 
 def pandas_name(field: Field) -> str:
@@ -36,7 +21,7 @@ def pandas_name(field: Field) -> str:
 def by_frame(library: str, shape: Shape, factory: Factory, folder: Path) -> Contender:
     output = folder / f"{library}.parquet"
     dates = [pandas_name(field) for field in shape.fields if field.type in ("date", "timestamp")]
-    reader = Reader(library, next(factory.inputs.iterdir()), output, *dates)
+    reader = WarmPython("frame_reader", library, next(factory.inputs.iterdir()), output, *dates)
 
     def answer() -> pl.LazyFrame:
         reader.ask("save")
@@ -56,7 +41,7 @@ def set_up_batches(folder: Path, size: int, copies: int) -> Race:
     factory = Factory(folder / "factory")
     input_bytes = place_one_file(ATTRIBUTES.layout, size, copies, factory.inputs)
     output = folder / "ids.csv"
-    run = process(*READER, "batches", next(factory.inputs.iterdir()), output)
+    run = process(*command_for("frame_reader"), "batches", next(factory.inputs.iterdir()), output)
     ours = Contender("millrace.read", run, output, lambda: pl.scan_csv(output, has_header=False, new_columns=["id"]))
     peer = by_convert(ATTRIBUTES, factory, folder)
     whole = peer.answer

@@ -5,7 +5,7 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from pyspark.sql import SparkSession, functions
+from pyspark.sql import DataFrame, SparkSession, functions
 
 from bench.xml_shapes import Field, Shape, by_first_step
 
@@ -18,6 +18,7 @@ def session() -> SparkSession:
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.memory": "4g",
         "spark.log.level": "ERROR",
+        "spark.shuffle.compress": "false",  # As millrace has it on one machine.
         "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
         "spark.sql.session.timeZone": "UTC",
         "spark.ui.enabled": "false",
@@ -38,3 +39,20 @@ def xml_to_parquet(shape: Shape, inputs: Path, output: Path) -> None:
     reader = session().read.options(rowTag=shape.record, attributePrefix="@", valueTag="_value_", mode="FAILFAST")
     columns = [functions.col(f"`{field.path.replace('/', '`.`')}`").alias(field.column) for field in shape.fields]
     reader.schema(schema(shape.fields)).xml(str(inputs)).select(columns).write.parquet(str(output))
+
+
+def run_table_query(query: str, sales_files: Path, customers_file: Path, output: Path) -> None:
+    def read(path: Path, columns: str) -> DataFrame:
+        return session().read.csv(str(path), schema=columns, header=True)
+
+    sales = read(sales_files, "id long, city string, day date, customer int, month string, qty int, note string")
+    match query:
+        case "sort":
+            result = sales.orderBy("city", functions.desc("day"), "id")
+        case "join":
+            customers = read(customers_file, "key int, name string, region string")
+            result = sales.join(customers, sales.customer == customers.key)
+        case "group":
+            totals = functions.sum("qty").alias("total"), functions.count("*").alias("n")
+            result = sales.groupBy("customer", "month").agg(*totals)
+    result.write.csv(str(output), header=True)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pyspark import SparkContext
 
-DEFAULTS = {"spark.app.name": "millrace", "spark.ui.showConsoleProgress": "false", "spark.log.level": "ERROR"}
+DEFAULTS = {"spark.app.name": "millrace", "spark.ui.showConsoleProgress": "false"}
 # On one machine nothing should listen to the network, and blocks are quicker to copy than to compress.
 LOCAL_DEFAULTS = {
     "spark.driver.host": "127.0.0.1",
@@ -33,6 +33,8 @@ def use_own_programs(is_local: bool) -> None:
     if is_local:
         os.environ |= {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    if "SPARK_HOME" not in os.environ:
+        os.environ.setdefault("SPARK_CONF_DIR", str(Path(__file__).parent))  # It holds log4j2.properties.
 
 
 def start_context(master: str, settings: Mapping[str, str]) -> "SparkContext":
