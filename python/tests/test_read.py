@@ -1,7 +1,12 @@
 import json
 import logging
+import ssl
+import subprocess
+import threading
 from datetime import date
 from decimal import Decimal
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import duckdb
 import pandas as pd
@@ -142,6 +147,23 @@ def test_the_report_of_a_stream_names_a_file_that_was_left_out(tmp_path, people)
     assert pa.table(stream).num_rows == 2
     with pytest.warns(millrace.DataWarning, match=r"bad\.xml"):
         stream.report()
+
+
+def test_ssl_cert_file_names_the_authorities_of_a_download(tmp_path, people, monkeypatch):
+    pem = tmp_path / "server.pem"
+    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run(["openssl", *request.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(pem)
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        address = f"https://127.0.0.1:{server.server_port}/{people.name}"
+        with pytest.raises(millrace.Error, match="certificate"):
+            millrace.read(address)
+        monkeypatch.setenv("SSL_CERT_FILE", str(pem))
+        assert pa.table(millrace.read(address)).num_rows == 2
+        server.shutdown()
 
 
 def test_notes_are_logged(people, caplog):
