@@ -10,8 +10,8 @@ import pytest
 import millrace
 from millrace import _options
 
-# They choose the form of what the program prints, or are operands in Python.
-NOT_KEYWORDS = {"--help", "--json", "--output", "--sarif", "--junit", "--coverage", "--spark"}
+# They choose the form of what the program prints, or are parameters of their own in Python.
+NOT_KEYWORDS = {"--help", "--json", "--output", "--sarif", "--junit", "--coverage", "--spark", "--spark-conf"}
 
 
 def define_pipeline(factory, activities, **more):
