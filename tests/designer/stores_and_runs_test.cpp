@@ -1,9 +1,12 @@
+#include "databases/servers.h"
 #include "designer/run_monitor.h"
 #include "designer/store_browser.h"
 #include "designer/trigger_calendar.h"
 #include "pipelines/history/queries.h"
 #include "pipelines/pipeline_fixture.h"
+#include "stores/remote/mounts.h"
 #include "support/failure_of.h"
+#include "support/file_stores.h"
 
 namespace millrace::designer {
 namespace {
@@ -65,6 +68,26 @@ TEST_F(StoresAndRuns, BrowsingStaysInTheStoreAndMakesNothing) {
   EXPECT_EQ(browse("db", "").at("tables").dump(), R"([{"schema":"dbo","table":"orders"}])");
   for (int file = 0; file < 503; ++file) scratch.write(fmt::format("data/lake/many/{}.csv", file));
   EXPECT_EQ(browse("lake", "many").at("leftOut"), 3);
+}
+
+TEST_F(StoresAndRuns, BoundStoresAreBrowsedToo) {
+  define("linkedService/db", R"({"type": "AzureSqlDatabase"})");
+  for (const DatabaseUnderTest& database : databases_under_test()) {
+    const std::string binding = "db=" + database.make_empty(scratch);
+    command("sql", {"db", "CREATE TABLE browsed (id INT)", "--connect", binding});
+    const auto workspace = open({binding});
+    EXPECT_EQ(browse_store(workspace->connections, "db", "", "brows", {}).at("tables").at(0).at("table"), "browsed")
+        << database;
+    EXPECT_FALSE(has(connection_states(workspace->connections).dump(), "sesame")) << database;
+  }
+  for (const char* server : {"azurite", "seaweedfs", "sshd"}) {
+    store_file(mount_url(store_url(server, "browsed/files/in/b.xml")), "<b/>");
+    const auto workspace = open({"lake=" + store_url(server, "browsed")});
+    const auto list = [&](const char* path) { return browse_store(workspace->connections, "lake", path, "", {}); };
+    EXPECT_EQ(list("").at("folders"), Json::array({"files"})) << server;
+    EXPECT_EQ(list("files/in").at("files").dump(), R"([{"name":"b.xml","size":4,"format":"Xml"}])") << server;
+    EXPECT_FALSE(has(connection_states(workspace->connections).dump(), "tester:")) << server;
+  }
 }
 
 TEST_F(StoresAndRuns, AFlowThatRunsAloneIsInTheHistoryWithItsSteps) {
