@@ -125,8 +125,8 @@ export const useText = defineMessages({
     firstRows: '先頭の {count} 行',
     allRows: '{count} 行',
 
-    newDataset: '新しいデータセット',
-    newConnection: '新しい接続',
+    newDataset: '新規データセット',
+    newConnection: '新規接続',
     newTrigger: '新しいトリガー',
     connections: '接続',
     chooseConnection: '接続を選んでください',

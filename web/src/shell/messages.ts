@@ -151,7 +151,7 @@ export const useText = defineMessages({
 
     name: '名前',
     create: '作成',
-    newTitle: '新しい{kind}',
+    newTitle: '新規{kind}',
     rename: '名前を変更',
     renameTitle: '{name} の名前を変更',
     savesFirst: '未保存の変更は先に保存されます。',
