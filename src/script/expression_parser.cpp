@@ -138,12 +138,17 @@ Node ExpressionParser::argument() {
       return finish(std::move(node));
     }
   }
+  // Assignments that stand side by side are no chain, however many they are.
+  const int sibling_height = std::exchange(height_, 0);
   Node node = expression();
-  if (!scanner_.at("=")) return node;
-  wrap(node, Kind::assignment);
-  take(node, 1);
-  node.children.push_back(expression());
-  return finish(std::move(node));
+  if (scanner_.at("=")) {
+    wrap(node, Kind::assignment);
+    take(node, 1);
+    node.children.push_back(expression());
+    node = finish(std::move(node));
+  }
+  height_ = std::max(height_, sibling_height);
+  return node;
 }
 
 Node ExpressionParser::expression() { return binary(1); }

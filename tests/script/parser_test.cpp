@@ -86,6 +86,11 @@ TEST(Parser, NestingHasALimit) {
   EXPECT_EQ(failure_of([] { parse_type({"test", std::string(20'000, '[')}); }).code, "too-deep");
 }
 
+TEST(Parser, AClauseMayHaveAnyNumberOfAssignments) {
+  const std::string text = fmt::format("mapColumn({})", fmt::join(std::vector<std::string>(5000, "a = b.c"), ", "));
+  EXPECT_EQ(expression(text).children.size(), 5000);
+}
+
 TEST(Parser, EveryPublishedScriptPrintsBackUnchanged) {
   if (!std::filesystem::exists("../shared/factories")) GTEST_SKIP() << "../shared/factories is not there";
   int count = 0;
