@@ -31,14 +31,21 @@ class SettingValues {
   bool is_complete() const { return is_complete_; }
 
  private:
-  Json of_text(const std::string& text, const std::string& setting) {
+  std::optional<Json> sample_value(const std::string& text) const {
     try {
-      return pipeline_expressions::evaluate_string(text, scopes_);
+      Json value = pipeline_expressions::evaluate_string(text, scopes_);
+      const bool rests_on_secret = value != text && value.dump().find(Secrets::mask) != std::string::npos;
+      return rests_on_secret ? std::nullopt : std::make_optional(std::move(value));
     } catch (const Error&) {
-      needs_.push_back({{"setting", setting}, {"expression", text}});
-      is_complete_ = is_complete_ && given_.contains(text);
-      return given_.contains(text) ? given_[text] : Json();
+      return std::nullopt;
     }
+  }
+
+  Json of_text(const std::string& text, const std::string& setting) {
+    if (std::optional<Json> value = sample_value(text)) return *std::move(value);
+    needs_.push_back({{"setting", setting}, {"expression", text}});
+    is_complete_ = is_complete_ && given_.contains(text);
+    return given_.contains(text) ? given_[text] : Json();
   }
 
   const Json& scopes_;

@@ -11,6 +11,7 @@
 #include "jobs/convert/inputs.h"
 #include "jobs/convert/saved_factory.h"
 #include "jobs/convert/tables.h"
+#include "stores/link_fence.h"
 
 namespace millrace::designer {
 namespace {
@@ -141,10 +142,12 @@ void save_dropped_as_flow(const Workspace& workspace, const std::string& file, c
                    .output = free_dataset_name(factory, name + "_output"),
                    .service = local_service_name(workspace),
                    .folder = name + "/"};
-  for (int number = 2; fs::exists(names.data / names.service / "files" / names.folder); ++number)
+  const fs::path container = names.data / names.service / "files";
+  for (int number = 2; fs::exists(fs::symlink_status(container / names.folder)); ++number)
     names.folder = fmt::format("{}_{}/", name, number);
 
   const JobSettings quiet = without_notes(settings);
+  LinkFence::check(container / names.folder);
   std::vector<Source> sources = convert_sources(request, {}, quiet.resources);
   if (sources.size() > 1)
     throw Error("cannot-save-flow", "the archive holds files of several formats, and a source reads one");

@@ -61,6 +61,10 @@ class FlowLanguage : public ExpressionLanguage {
     return found;
   }
 
+  bool allows(const FunctionHelp& function) const override {
+    return function.needs_window ? is_window() : !function.needs_group || sees_groups();
+  }
+
   ExpressionTrial try_out(const std::string& text) override {
     ExpressionTrial trial;
     try {
@@ -79,6 +83,8 @@ class FlowLanguage : public ExpressionLanguage {
   }
 
  private:
+  bool is_window() const { return input_.operation() == "window"; }
+  bool sees_groups() const { return is_window() || input_.operation() == "aggregate" || input_.operation() == "pivot"; }
   std::string part() const { return text_property(site_, "pattern"); }
 
   std::vector<Completion> operands() const {
@@ -123,9 +129,8 @@ class FlowLanguage : public ExpressionLanguage {
   }
 
   void try_on_rows(const Node& node, Scope scope, ExpressionTrial& trial) {
-    const std::string& operation = input_.operation();
-    Reductions reductions(input_.columns().size(), operation == "window");
-    if (operation == "window" || operation == "aggregate" || operation == "pivot") scope.reductions = &reductions;
+    Reductions reductions(input_.columns().size(), is_window());
+    if (sees_groups()) scope.reductions = &reductions;
     const Expression value = bind_expression(node, scope);
     trial.type = type_name(*value.type());
     if (!reductions.all().empty()) {
@@ -208,11 +213,13 @@ std::unique_ptr<ExpressionLanguage> flow_language_at(const Workspace& workspace,
 
 std::vector<FunctionHelp> flow_function_help() {
   std::vector<FunctionHelp> help;
-  for (const std::string& name : function_names()) {
-    for (const Function* function : overloads_of(name)) {
-      const Example& example = function->examples[0];
-      help.push_back({name, Signature::shown(*function), std::string(function->doc),
-                      example.expression.empty() ? "" : fmt::format("{} → {}", example.expression, example.value)});
+  for (const FunctionGroup& group : function_groups()) {
+    for (const Function& function : group.functions) {
+      if (function.name().starts_with('{')) continue;
+      const Example& example = function.examples[0];
+      help.push_back({std::string(function.name()), Signature::shown(function), std::string(function.doc),
+                      example.expression.empty() ? "" : fmt::format("{} → {}", example.expression, example.value),
+                      group.seen != FunctionGroup::Seen::row, group.seen == FunctionGroup::Seen::window});
     }
   }
   return help;

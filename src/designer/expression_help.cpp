@@ -97,13 +97,15 @@ Json complete_expression(ExpressionLanguage& language, ExpressionDialect dialect
       options.push_back({{"label", label}, {"kind", kind}, {"detail", detail}});
   }
   std::set<std::string_view> listed;
-  for (const auto& [name, signature, doc, example] : functions_of(dialect)) {
-    if (place.wants != TypingPlace::Wants::operand || !listed.insert(name).second) continue;
-    options.push_back({{"label", name},
+  for (const FunctionHelp& function : functions_of(dialect)) {
+    if (place.wants != TypingPlace::Wants::operand || !language.allows(function) ||
+        !listed.insert(function.name).second)
+      continue;
+    options.push_back({{"label", function.name},
                        {"kind", "function"},
-                       {"detail", signature.substr(name.size())},
-                       {"doc", doc},
-                       {"example", example}});
+                       {"detail", function.signature.substr(function.name.size())},
+                       {"doc", function.doc},
+                       {"example", function.example}});
   }
   return {{"typed", place.typed}, {"options", std::move(options)}};
 }
@@ -111,10 +113,10 @@ Json complete_expression(ExpressionLanguage& language, ExpressionDialect dialect
 Json signature_at(ExpressionDialect dialect, const std::string& before) {
   const TypingPlace place = place_after(before, dialect);
   Json help{{"overloads", Json::array()}};
-  for (const auto& [name, signature, doc, example] : functions_of(dialect)) {
-    if (!equal_ignoring_case(name, place.call)) continue;
-    if (help["overloads"].empty()) help.update({{"doc", doc}, {"example", example}});
-    help["overloads"].push_back(with_argument_marked(signature, place.argument));
+  for (const FunctionHelp& function : functions_of(dialect)) {
+    if (!equal_ignoring_case(function.name, place.call)) continue;
+    if (help["overloads"].empty()) help["doc"] = function.doc;
+    help["overloads"].push_back(with_argument_marked(function.signature, place.argument));
   }
   return help;
 }

@@ -10,7 +10,7 @@ namespace millrace::designer {
 /// `{typed, options: [{label, kind, detail, doc, example}]}` for what follows `before`, whose end is `typed`.
 Json complete_expression(ExpressionLanguage& language, ExpressionDialect dialect, const std::string& before);
 
-/// `{doc, example, overloads: [{before, argument, after}]}` of the call that is open at the end of `before`.
+/// `{doc, overloads: [{before, argument, after}]}` of the call that is open at the end of `before`.
 Json signature_at(ExpressionDialect dialect, const std::string& before);
 
 /// `{tokens: [{from, to, kind}], problems: [{from, to, diagnostic}], type, inputs, rows, note}`.

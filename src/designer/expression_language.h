@@ -28,6 +28,8 @@ struct FunctionHelp {
   std::string signature;
   std::string doc;
   std::string example;
+  bool needs_group = false;
+  bool needs_window = false;
 };
 
 /// What an expression gives, as far as that can be known.
@@ -49,6 +51,7 @@ class ExpressionLanguage {
 
   /// All but the built-in functions.
   virtual std::vector<Completion> completions(const TypingPlace& place) = 0;
+  virtual bool allows(const FunctionHelp& /*function*/) const { return true; }
   virtual ExpressionTrial try_out(const std::string& text) = 0;
 };
 

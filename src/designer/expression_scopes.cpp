@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 #include "designer/definition_files.h"
-#include "factory/credentials.h"
+#include "designer/masked_secrets.h"
 #include "factory/json_access.h"
 #include "pipeline_expressions/evaluate.h"
 #include "pipeline_expressions/value.h"
@@ -130,9 +130,18 @@ class PipelineScopes {
       if (attempt["status"] == "Succeeded" && attempt["output"].is_object() && !is_secure)
         result["output"] = attempt["output"];
     }
+    if (PipelineVariables::are_changed_by(activity.type)) forget_variable(activity);
     scopes_.values["activities"][activity.name] = std::move(result);
     for (const ActivityList& body : activity.bodies) {
       for (const Activity& inner : body) add_ended(inner);
+    }
+  }
+
+  /// Its default no longer holds.
+  void forget_variable(const Activity& setter) {
+    const std::string name = text_property(property(*setter.definition, "typeProperties"), "variableName");
+    for (const auto& [declared, declaration] : object_property(scopes_.resource.properties, "variables")) {
+      if (equal_ignoring_case(declared, name)) scopes_.values["variables"][declared] = unknown();
     }
   }
 
@@ -160,6 +169,7 @@ class PipelineScopes {
 SampleScopes::SampleScopes(const Workspace& workspace, const Json& site, History& history)
     : kind(kind_named(text_property(site, "kind"))),
       resource(workspace.factory.get(kind, text_property(site, "name"))) {
+  resource.properties = with_secrets_masked(resource.properties);
   values["pipeline"]["globalParameters"] = workspace.factory.global_parameters();
   if (kind == ResourceKind::pipeline) {
     PipelineScopes(*this, text_property(site, "activity"), history).fill(workspace);
@@ -174,8 +184,7 @@ SampleScopes::SampleScopes(const Workspace& workspace, const Json& site, History
     values["triggerBody"] = outline(resource.type() == "BlobEventsTrigger" ? "folderPath fileName" : "event");
     values["trigger"]["outputs"]["body"] = Json(values["triggerBody"]);
   }
-  // What is masked in a document must not show through an expression.
-  values = without_credentials(values);
+  values = with_secrets_masked(values);
 }
 
 }  // namespace millrace::designer

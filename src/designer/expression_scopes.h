@@ -18,7 +18,8 @@ struct SampleScopes {
   SampleScopes(const Workspace& workspace, const Json& site, History& history);
 
   ResourceKind kind;
-  const Resource& resource;
+  /// Here and in `values`, secrets are masked.
+  Resource resource;
   /// As `evaluate` takes them.
   Json values = Json::object();
   ActivityView view;

@@ -244,6 +244,7 @@ TEST_F(ExpressionHelp, AFlowOffersFieldsParametersAndFunctions) {
   EXPECT_EQ(offered("'shop."), "");
   for (const char* label : {" shop.owner.town ", " $rate ", " toString "})
     EXPECT_NE(offered("1 + ").find(label), std::string::npos) << label;
+  EXPECT_EQ(offered("1 + ").find(" denseRank "), std::string::npos);
   EXPECT_EQ(signature_at(dialect(), "concat(left('a,(', (1), ")["overloads"][0]["argument"], "");
   EXPECT_EQ(signature_at(dialect(), "concat(left('a,(', (1")["overloads"][0]["after"].get<std::string>().front(), ')');
 }
@@ -264,16 +265,18 @@ TEST_F(ExpressionHelp, AFlowExpressionHasValuesOrAPlacedError) {
 TEST_F(ExpressionHelp, APipelineOffersWhatTheActivityCanSee) {
   define("pipeline/p",
          R"json({"parameters": {"day": {"type": "string", "defaultValue": "2021-01-02"}, "who": {"type": "string"},
-      "key": {"type": "securestring", "defaultValue": "hidden"}},
-    "variables": {"list": {"type": "Array", "defaultValue": [{"size": 2}]}},
-    "activities": [{"name": "It's first", "type": "Lookup"}, {"name": "Aside", "type": "Wait"},
+      "key": {"type": "securestring", "defaultValue": "hidden"}, "password": {"type": "string", "defaultValue": "hidden"}},
+    "variables": {"list": {"type": "Array", "defaultValue": [{"size": 2}]}, "set": {"type": "String"}},
+    "activities": [{"name": "It's first", "type": "Lookup"},
+      {"name": "Aside", "type": "SetVariable", "typeProperties": {"variableName": "set"}},
+      {"name": "Last", "type": "Wait", "dependsOn": [{"activity": "Aside", "dependencyConditions": ["Completed"]}]},
       {"name": "Loop", "type": "ForEach", "dependsOn": [{"activity": "It's first", "dependencyConditions": ["Succeeded"]}],
        "typeProperties": {"items": "@variables('list')", "activities": [{"name": "Inner", "type": "Wait"}]}}]})json");
   site = {{"kind", "pipeline"}, {"name", "p"}, {"activity", "Inner"}};
   EXPECT_EQ(offered("plain text"), "");
   EXPECT_EQ(offered("a @{activity('"), "It''s first");
   EXPECT_EQ(offered("@activity('It''s first').output."), "firstRow");
-  EXPECT_EQ(offered("@concat(pipeline().parameters.d"), "day who key");
+  EXPECT_EQ(offered("@concat(pipeline().parameters.d"), "day who key password");
   EXPECT_EQ(offered("@item()?."), "size");
   EXPECT_NE(offered("@").find("pipeline().RunId"), std::string::npos);
   EXPECT_EQ(checked("@{addDays(pipeline().parameters.day, item().size, 'MM/dd')}")["rows"][0][0], "01/04");
@@ -282,6 +285,9 @@ TEST_F(ExpressionHelp, APipelineOffersWhatTheActivityCanSee) {
   EXPECT_EQ(checked("@activity('Aside').output")["problems"][0]["diagnostic"]["code"], "not-an-ancestor");
   for (const Json& reply : {checked("@pipeline().parameters.key"), ask(complete_expression, "@")})
     EXPECT_EQ(reply.dump().find("hidden"), std::string::npos);
+  EXPECT_EQ(checked("@variables('set')")["rows"][0][0], "");
+  site["activity"] = "Last";
+  EXPECT_EQ(checked("@variables('set')")["note"], "run");
 }
 
 }  // namespace

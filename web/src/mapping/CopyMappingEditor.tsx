@@ -15,6 +15,7 @@ import {
 } from '../api/json';
 import { useRequest } from '../api/useCall';
 import { Banner, DiagnosticList, JsonEditor, notifyFailure, Segmented, Select, Spinner } from '../components';
+import { saveAfter } from '../shell/saving';
 import { AdditionalColumns } from './AdditionalColumns';
 import { CopyMappingPanes } from './CopyMappingPanes';
 import type { CopyEdit, CopyMapping } from './copyModel';
@@ -99,11 +100,12 @@ export function CopyMappingEditor({ pipeline, activity, onChange }: CopyMappingE
     queue.current = queue.current
       .then(async () => set(translatorPath, (await ask(latest.current.activity, wanted)).translator))
       .catch(notifyFailure);
+    saveAfter(queue.current);
   };
   const failure = imported.task.failure ?? error;
 
   return (
-    <div className="mapping" role="group" aria-label={t('mapping')}>
+    <div className="mapping copy-mapping" role="group" aria-label={t('mapping')}>
       {hasForm ? (
         <div className="row mapping-bar">
           <ImportButton task={imported.task} isUrged={!schema} onClick={imported.start} />

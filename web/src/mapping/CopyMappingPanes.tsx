@@ -1,11 +1,11 @@
-import { ListTree, Plus } from 'lucide-react';
+import { Plus } from 'lucide-react';
 import { asArray, type JsonObject, type Json, type JsonPath } from '../api/json';
 import { Button, EmptyState } from '../components';
 import { CopyMappingRow, sideOf } from './CopyMappingRow';
 import type { CopyEdit, CopyMapping } from './copyModel';
 import { FieldTree } from './FieldTree';
 import { useText } from './messages';
-import { ClashBanner, moveItem, OutputList, RowButtons } from './parts';
+import { ClashBanner, moveItem, OutputList, OutputTitle, RowButtons } from './parts';
 
 interface CopyMappingPanesProps {
   translator: JsonObject;
@@ -46,27 +46,15 @@ export function CopyMappingPanes({ translator, mapping, hasSchema, onEdit, onSet
           )}
         </div>
         <div className="mapping-pane">
-          <div className="mapping-pane-title">
-            <h3>{t('output')}</h3>
-            <span className="muted spacer truncate">
-              {mappings.length > 0 && t('columns', { count: mappings.length })}
-            </span>
-            <Button
-              variant={hasSchema ? 'primary' : 'secondary'}
-              icon={<ListTree />}
-              title={t('allLeavesHelp')}
-              disabled={!hasSchema}
-              onClick={() => onEdit({ action: 'allLeaves' })}
-            >
-              {t('allLeaves')}
-            </Button>
+          <OutputTitle
+            columns={mappings.length || undefined}
+            onAllLeaves={hasSchema ? () => onEdit({ action: 'allLeaves' }) : undefined}
+            onClear={mappings.length === 0 ? undefined : () => onSet([], undefined)}
+          >
             <Button icon={<Plus />} onClick={addByHand}>
               {t('addMapping')}
             </Button>
-            <Button variant="quiet" disabled={mappings.length === 0} onClick={() => onSet([], undefined)}>
-              {t('clear')}
-            </Button>
-          </div>
+          </OutputTitle>
           {mappings.length === 0 ? (
             <EmptyState title={t('copiesAll')}>{t('copiesAllHelp')}</EmptyState>
           ) : (

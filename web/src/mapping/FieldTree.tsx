@@ -1,6 +1,6 @@
 import { Check, Minus } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useId, useMemo, useState } from 'react';
-import { Badge, IconButton, SearchBox, TypeIcon } from '../components';
+import { IconButton, SearchBox, TypeIcon } from '../components';
 import { useText } from './messages';
 import type { InputField } from './model';
 import { toggled, Twisty } from './Twisty';
@@ -90,6 +90,7 @@ export function FieldTree({ fields, onTick, actionsOf }: FieldTreeProps) {
         role="treeitem"
         className="field-row"
         aria-label={field.path}
+        aria-description={[field.type, field.isUnrolled && t('unrolled'), field.sample].filter(Boolean).join(', ')}
         aria-level={field.depth + 1}
         aria-expanded={open}
         aria-checked={field.mapped === 'some' ? 'mixed' : field.mapped === 'all'}
@@ -105,8 +106,8 @@ export function FieldTree({ fields, onTick, actionsOf }: FieldTreeProps) {
         <span className="field-name truncate" title={`${field.path}\n${field.type}`}>
           {field.name}
         </span>
-        {field.isUnrolled && <Badge tone="violet">{t('unrolled')}</Badge>}
-        <span className="field-sample truncate">{field.sample}</span>
+        {field.isUnrolled && <span className="badge" data-tone="violet" data-text={t('unrolled')} />}
+        <span className="field-sample truncate" data-text={field.sample} />
         <span className="field-actions" onClick={(event) => event.stopPropagation()}>
           {actionsOf?.(field, place).map(({ label, icon, onSelect }) => (
             <IconButton key={label} label={label} icon={icon} tabIndex={row === active ? 0 : -1} onClick={onSelect} />

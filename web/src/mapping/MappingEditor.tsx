@@ -1,5 +1,5 @@
 import './mapping.css';
-import { Asterisk, Braces, ListTree } from 'lucide-react';
+import { Asterisk, Braces } from 'lucide-react';
 import { diagnosticOf } from '../api/client';
 import { Button, DiagnosticList, EmptyState, ErrorState, notifyFailure, Spinner } from '../components';
 import { type ClauseEditorProps, useClause } from './clause';
@@ -7,7 +7,7 @@ import { type FieldAction, FieldTree } from './FieldTree';
 import { MappingEntries } from './MappingEntries';
 import { useText } from './messages';
 import type { InputField, Mapping, MappingEdit } from './model';
-import { ClashBanner } from './parts';
+import { ClashBanner, OutputTitle } from './parts';
 
 /** A `mapColumn`: the input as a tree, beside the columns and rules that are made of it. */
 export function MappingEditor(props: ClauseEditorProps) {
@@ -53,25 +53,15 @@ export function MappingEditor(props: ClauseEditorProps) {
           )}
         </div>
         <div className="mapping-pane">
-          <div className="mapping-pane-title">
-            <h3>{t('output')}</h3>
-            <span className="muted spacer truncate">{t('columns', { count: mapping.columns })}</span>
-            <Button
-              variant="primary"
-              icon={<ListTree />}
-              title={t('allLeavesHelp')}
-              disabled={!hasInput}
-              onClick={() => change({ action: 'allLeaves' })}
-            >
-              {t('allLeaves')}
-            </Button>
+          <OutputTitle
+            columns={hasInput ? mapping.columns : undefined}
+            onAllLeaves={hasInput ? () => change({ action: 'allLeaves' }) : undefined}
+            onClear={isEmpty ? undefined : () => change({ action: 'clear' })}
+          >
             <Button icon={<Asterisk />} onClick={() => change({ action: 'addRule' })}>
               {t('addRule')}
             </Button>
-            <Button variant="quiet" disabled={isEmpty} onClick={() => change({ action: 'clear' })}>
-              {t('clear')}
-            </Button>
-          </div>
+          </OutputTitle>
           {isEmpty ? (
             <EmptyState
               title={t('passesAll')}

@@ -4,7 +4,7 @@ import { useMemo, useState } from 'react';
 import { call } from '../api/client';
 import { Button, DiagnosticList, EmptyState, ErrorState, notify, notifyFailure, Spinner } from '../components';
 import { type ClauseEditorProps, useClause } from './clause';
-import { addField, countLeaves, rowsOf } from './declaredFields';
+import { addField, countLeaves, type DeclaredRow, fieldsAt, rowsOf } from './declaredFields';
 import { ImportButton } from './ImportButton';
 import { useText } from './messages';
 import type { DeclaredField, Projection } from './model';
@@ -32,7 +32,7 @@ export function ProjectionEditor({
   // With no `fields`, the server imports them.
   const { data, error, reload, edit } = useClause<Projection, { name: string; fields?: DeclaredField[] }>(path, props);
   const [folded, setFolded] = useState<ReadonlySet<string>>(new Set());
-  const [revealed, setRevealed] = useState<number>();
+  const [added, setAdded] = useState<string>();
   const importing = useTask();
   const rows = useMemo(() => rowsOf(data?.fields ?? [], folded), [data, folded]);
   if (error) return <ErrorState error={error} onRetry={reload} />;
@@ -48,10 +48,13 @@ export function ProjectionEditor({
       const clause = await edit({ name }, signal);
       notify(t('imported', { count: countLeaves((await call<Projection>(path, { clause }, signal)).fields) }));
     });
-  const addColumn = () => {
-    change((columns) => addField(columns, 'column'));
-    setRevealed(rows.length);
+  const add = (outer?: DeclaredRow) => {
+    const unfolded = outer && folded.has(outer.path) ? toggled(folded, outer.path) : folded;
+    change((columns) => addField(fieldsAt(columns, outer?.address ?? []), outer ? 'field' : 'column'));
+    setFolded(unfolded);
+    setAdded([...(outer?.address ?? []), (outer?.field ?? data).fields.length].join());
   };
+  const revealed = rows.findIndex((row) => row.address.join() === added);
 
   return (
     <div className="mapping" role="group" aria-label={t('projection')}>
@@ -63,7 +66,7 @@ export function ProjectionEditor({
       <div className="mapping-pane projection" data-empty={rows.length === 0 || undefined}>
         <div className="mapping-pane-title">
           {canImport && <ImportButton task={importing} isUrged={rows.length === 0} onClick={importSchema} />}
-          <Button icon={<Plus />} onClick={addColumn}>
+          <Button icon={<Plus />} onClick={() => add()}>
             {t('addColumn')}
           </Button>
           <span className="spacer" />
@@ -88,7 +91,7 @@ export function ProjectionEditor({
               aria-label={t('projection')}
               count={rows.length}
               rowHeight={32}
-              revealed={revealed !== undefined && revealed < rows.length ? revealed : undefined}
+              revealed={revealed < 0 ? undefined : revealed}
             >
               {(index) => {
                 const row = rows[index];
@@ -99,6 +102,7 @@ export function ProjectionEditor({
                       types={data.types}
                       isFolded={folded.has(row.path)}
                       onFold={() => setFolded(toggled(folded, row.path))}
+                      onAddField={() => add(row)}
                       onChange={change}
                     />
                   )

@@ -11,11 +11,12 @@ interface ProjectionRowProps {
   types: readonly TypeChoice[];
   isFolded: boolean;
   onFold: () => void;
+  onAddField: () => void;
   /** The recipe changes the columns in place. */
   onChange: (recipe: (columns: DeclaredField[]) => void) => void;
 }
 
-export function ProjectionRow({ row, types, isFolded, onFold, onChange }: ProjectionRowProps) {
+export function ProjectionRow({ row, types, isFolded, onFold, onAddField, onChange }: ProjectionRowProps) {
   const t = useText();
   const { field, address, path: name } = row;
   const place = address.at(-1) ?? 0;
@@ -60,13 +61,7 @@ export function ProjectionRow({ row, types, isFolded, onFold, onChange }: Projec
             onCommit={(text) => set({ arguments: text })}
           />
         )}
-        {field.type === 'struct' && (
-          <IconButton
-            label={t('addField', { name })}
-            icon={<Plus />}
-            onClick={() => onChange((columns) => addField(fieldsAt(columns, address), 'field'))}
-          />
-        )}
+        {field.type === 'struct' && <IconButton label={t('addField', { name })} icon={<Plus />} onClick={onAddField} />}
       </div>
       <Checkbox
         aria-label={t('isArray', { name })}

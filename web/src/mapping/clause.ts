@@ -3,6 +3,7 @@ import { call } from '../api/client';
 import { useCall } from '../api/useCall';
 import type { StepSite } from '../expressions/site';
 import { useEchoed } from '../expressions/useEchoed';
+import { saveAfter } from '../shell/saving';
 
 /** An editor of one clause of a step, such as `mapColumn(...)`. */
 export interface ClauseEditorProps {
@@ -40,6 +41,8 @@ export function useClause<Description, Edit extends object>(
       return reply.clause;
     });
     queue.current = done.catch(() => undefined);
+    // One that can be stopped may take minutes.
+    if (!signal) saveAfter(done);
     return done;
   };
   return { ...answer, edit };

@@ -1,4 +1,4 @@
-import { ArrowDown, ArrowUp, Wand, X } from 'lucide-react';
+import { ArrowDown, ArrowUp, Eraser, ListTree, Wand, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Banner, Button, IconButton, QuotedText } from '../components';
 import { useLanguage } from '../i18n';
@@ -58,6 +58,36 @@ export function RowButtons({ name, place, count, onMove, onRemove }: RowButtonsP
 
 export function moveItem<Item>(items: Item[], from: number, to: number): void {
   items.splice(to, 0, ...items.splice(from, 1));
+}
+
+interface OutputTitleProps {
+  /** Nothing if it is not known. */
+  columns: number | undefined;
+  /** Each is left out where it cannot be done. */
+  onAllLeaves?: () => void;
+  onClear?: () => void;
+  /** Another button. */
+  children: ReactNode;
+}
+
+export function OutputTitle({ columns, onAllLeaves, onClear, children }: OutputTitleProps) {
+  const t = useText();
+  return (
+    <div className="mapping-pane-title">
+      <h3 className="spacer">{columns === undefined ? t('output') : t('columns', { count: columns })}</h3>
+      <Button
+        variant={onAllLeaves && 'primary'}
+        icon={<ListTree />}
+        title={t('allLeavesHelp')}
+        disabled={!onAllLeaves}
+        onClick={onAllLeaves}
+      >
+        {t('allLeaves')}
+      </Button>
+      {children}
+      <IconButton label={t('clear')} icon={<Eraser />} disabled={!onClear} onClick={onClear} />
+    </div>
+  );
 }
 
 /** Scrolls to an entry that is added by itself. */

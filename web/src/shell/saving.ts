@@ -33,6 +33,11 @@ export function saveAfter(edit: Promise<unknown>): void {
   void inTurn(() => edit.catch(() => undefined));
 }
 
+/** One edit may lead to another, as a mapping's does to its flow's. */
+async function settled(): Promise<void> {
+  for (let awaited; awaited !== queue;) await (awaited = queue);
+}
+
 async function write(ref: ResourceRef, overVersion?: string): Promise<boolean> {
   const sent = stateOf(ref);
   if (!sent || sent.saved.isReadOnly) return true;
@@ -63,7 +68,8 @@ async function write(ref: ResourceRef, overVersion?: string): Promise<boolean> {
 }
 
 /** False if it failed, or the file has changed on disk; either is then shown. `overVersion` is a change that was seen. */
-export function save(ref: ResourceRef, overVersion?: string): Promise<boolean> {
+export async function save(ref: ResourceRef, overVersion?: string): Promise<boolean> {
+  await settled();
   return inTurn(() => write(ref, overVersion)).catch((failure) => {
     notifyFailure(failure);
     return false;
@@ -71,7 +77,7 @@ export function save(ref: ResourceRef, overVersion?: string): Promise<boolean> {
 }
 
 export async function saveAll(): Promise<boolean> {
-  await queue;
+  await settled();
   for (const state of unsavedDocuments()) {
     if (!(await save(state))) return false;
   }
@@ -80,7 +86,7 @@ export async function saveAll(): Promise<boolean> {
 
 /** A run reads what is on disk. False if something could not be saved; the user has then been told. */
 export async function saveBeforeRun(): Promise<boolean> {
-  await queue;
+  await settled();
   const names = unsavedDocuments().map(({ name }) => name);
   if (!(await saveAll())) return false;
   if (names.length > 0) notify(useText.now('savedBeforeRun', { names: names.join(', ') }));
