@@ -15,7 +15,7 @@ thread_local const LinkFence* current_fence = nullptr;
 /// Where a write to `path` would land, even through a link to what is not there yet. Empty for a loop of links.
 fs::path place_of(const fs::path& path, int links_left = 40) {
   std::error_code failure;
-  const fs::path place = fs::weakly_canonical(fs::absolute(path), failure);
+  fs::path place = fs::weakly_canonical(fs::absolute(path), failure);
   if (failure || links_left == 0) return {};
   if (!fs::is_symlink(place, failure)) return place;
   return place_of(place.parent_path() / fs::read_symlink(place), links_left - 1);
