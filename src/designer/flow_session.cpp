@@ -25,12 +25,14 @@ constexpr std::int64_t most_counted_rows = 1'000'000;
 constexpr std::int64_t most_memory_bytes = std::int64_t{512} << 20;
 constexpr std::int64_t most_spilled_bytes = std::int64_t{64} << 20;
 
-/// Ends a run at once. Its progress hook could do so only between morsels, and a sample is one.
+/// Ends a run at once. Its progress hook could do so only between morsels, and a join can make a million rows of one.
 struct EnoughRows {};
 
 Error too_large() { return Error("too-large-to-preview", "the sample grows past what a preview holds"); }
 
 Resources within_preview_limits(Resources resources) {
+  // A second thread would only start on rows that the page may not need.
+  resources.threads = 1;
   resources.memory_bytes = std::min(resources.memory_bytes, most_memory_bytes);
   resources.on_spill = [spilled = std::make_shared<std::atomic<std::int64_t>>(0)](std::int64_t bytes) {
     if ((*spilled += bytes) > most_spilled_bytes) throw too_large();
@@ -60,7 +62,8 @@ HeldRows columns_of_dataset(const Binding& source) {
   return {dataset == nullptr ? Columns() : schema_columns(dataset->properties)};
 }
 
-std::shared_ptr<const SourceSample> sample_as_written(const Statement& statement, Binding& bound) try {
+std::shared_ptr<const SourceSample> sample_as_written(const Statement& statement, Binding& bound,
+                                                      const Resources& resources) try {
   std::vector<Diagnostic> reported_already;
   const OptionList& options = find_transformation(statement.operation).options;
   Binding source{statement,
@@ -68,7 +71,7 @@ std::shared_ptr<const SourceSample> sample_as_written(const Statement& statement
                  Arguments(statement.operation, options, bound.environment.context, reported_already),
                  bound.environment,
                  bound.flow};
-  return sample_source(source);
+  return sample_source(source, resources);
 } catch (const Error& error) {
   if (error.diagnostic().code == "cancelled") throw;
   return std::make_shared<SourceSample>(SourceSample{.failure = error.diagnostic()});
@@ -77,7 +80,8 @@ std::shared_ptr<const SourceSample> sample_as_written(const Statement& statement
 }  // namespace
 
 FlowSession::FlowSession(const Workspace& workspace, const Json& request, Resources resources)
-    : resources_(within_preview_limits(std::move(resources))),
+    : sampling_resources_(std::move(resources)),
+      resources_(within_preview_limits(sampling_resources_)),
       definition_(load_flow(workspace.factory, text_property(request, "flow"))),
       script_(script::parse_script(definition_.script)),
       given_(given_parameters(request)),
@@ -154,7 +158,8 @@ const SourceSample* FlowSession::sample_of(const std::string& step) const {
 HeldRows FlowSession::source_rows(Binding& source) {
   if (source.statement.operation.text != "source") return {};
   const bool is_own = &source.environment == &environment_;
-  const auto sample = sample_as_written(is_own ? written_sources_.at(source.name()) : source.statement, source);
+  const auto sample =
+      sample_as_written(is_own ? written_sources_.at(source.name()) : source.statement, source, sampling_resources_);
   if (is_own) samples_[source.name()] = sample;
   if (sample->failure && !is_own) source.warn(Error(*sample->failure));
   rests_on_sample_ = rests_on_sample_ || sample->is_partial;

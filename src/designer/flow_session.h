@@ -53,6 +53,7 @@ class FlowSession {
   HeldRows source_rows(Binding& source);
   void run(const Plan& plan, const BatchHandler& handle) const;
 
+  Resources sampling_resources_;
   Resources resources_;
   FlowDefinition definition_;
   script::Script script_;

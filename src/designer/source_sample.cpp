@@ -25,6 +25,8 @@ namespace {
 
 constexpr std::int64_t sample_rows = 10'000;
 constexpr std::int64_t sample_bytes = std::int64_t{4} << 20;
+/// These are a batch of their own, since a preview seldom needs more.
+constexpr std::int64_t leading_rows = 1024;
 /// Columns and types may come of all that these files hold.
 constexpr std::size_t surveyed_files = 1000;
 constexpr std::int64_t surveyed_bytes = std::int64_t{128} << 20;
@@ -89,7 +91,11 @@ void take_rows(const Plan& plan, const Resources& resources, SourceSample& sampl
                                     loss.lost, column, type_name(*loss.type), loss.first_lost)
                                   .as_warning());
   }
-  if (!batches.empty()) sample.rows.batches = {concatenate(batches)};
+  if (!batches.empty()) {
+    const Batch all = concatenate(batches);
+    sample.rows.batches = {slice(all, 0, std::min(all.rows, leading_rows))};
+    if (all.rows > leading_rows) sample.rows.batches.push_back(slice(all, leading_rows, all.rows - leading_rows));
+  }
   sample.is_partial = sample.is_partial || is_full;
 }
 
@@ -220,7 +226,7 @@ std::string key_of_flow(const Factory& factory, const std::string& flow) { retur
 
 }  // namespace
 
-std::shared_ptr<const SourceSample> sample_source(Binding& source) {
+std::shared_ptr<const SourceSample> sample_source(Binding& source, Resources resources) {
   const FlowEnvironment& environment = source.environment;
   const std::string state = state_of_source(source);
   environment.resources.cancellation->check();
@@ -229,9 +235,7 @@ std::shared_ptr<const SourceSample> sample_source(Binding& source) {
   std::unique_lock reading(kept->reading, std::defer_lock);
   while (!reading.try_lock_for(std::chrono::milliseconds(20))) environment.resources.cancellation->check();
   if (!kept->sample) {
-    Resources resources = environment.resources;
     resources.cancellation = kept->cancellation;
-    resources.on_spill = nullptr;
     kept->sample = std::make_shared<SourceSample>(sample_or_failure(source, resources));
   }
   return kept->sample;

@@ -22,7 +22,7 @@ struct SourceSample {
 /// files or its embedded database change. Other tables, and the web, are read again only after `drop_samples`.
 ///
 /// A call that is cancelled leaves the reading to finish, since the next edit will want the same sample.
-std::shared_ptr<const SourceSample> sample_source(Binding& source);
+std::shared_ptr<const SourceSample> sample_source(Binding& source, Resources resources);
 
 /// Forgets the samples of a factory's flow, and stops reading them.
 void drop_samples(const Factory& factory, const std::string& flow);

@@ -69,7 +69,7 @@ TEST(FlowPreview, ASampleIsKeptUntilItsFileOrItsSourceChanges) {
     return session.sample_of("a")->rows.batches.at(0).columns.at(0);
   };
   const ArrayPtr first = column();
-  EXPECT_EQ(first->length(), 10'000);
+  EXPECT_EQ(status_of(flow).at("counts").at("a"), 10'000);
   EXPECT_EQ(preview(flow, "b").at("isSample"), true);
   flow.edit({{"action", "add"}, {"operation", "select"}, {"after", "b"}});
   EXPECT_EQ(column(), first);

@@ -37,18 +37,24 @@ const gestures: Record<string, () => Promise<unknown>> = {
 };
 
 async function wheelEachFrame(pane: Element, count: number) {
+  const views = new Set();
   for (let frame = 0; frame < count; frame++) {
     const deltaX = frame < count / 2 ? -300 : 300;
     pane.dispatchEvent(new WheelEvent('wheel', { deltaX, bubbles: true, view: window }));
     await new Promise(requestAnimationFrame);
+    views.add(pane.querySelector<HTMLElement>('.react-flow__viewport')?.style.transform);
   }
+  if (views.size < count / 2) throw new Error('the canvas did not move');
 }
 
 async function scrollEachFrame(grid: Element, count: number) {
+  const views = new Set();
   for (let frame = 0; frame < count; frame++) {
     grid.scrollBy(frame < count / 2 ? 300 : -300, 0);
     await new Promise(requestAnimationFrame);
+    views.add(grid.querySelector('[role=columnheader]')?.ariaLabel);
   }
+  if (views.size < count / 4) throw new Error('the table did not move');
 }
 
 for await (const name of readline.createInterface(process.stdin)) {

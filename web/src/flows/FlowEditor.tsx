@@ -1,6 +1,6 @@
 import './flows.css';
 import { Plus, Variable } from 'lucide-react';
-import { useEffect, useMemo, useState } from 'react';
+import { useCallback, useEffect, useMemo, useState } from 'react';
 import { useStore } from 'zustand';
 import { useCall, useDeclaration } from '../api/useCall';
 import { Button, ErrorState, Segmented, SplitPane } from '../components';
@@ -50,6 +50,10 @@ function Editor({ document }: { document: OpenDocument }) {
     { delay: statusDelay },
   );
   const isSettled = !useStore(queue.isBusy) && !outlining.isLoading;
+  const editAndSelect = useCallback(
+    (edit: FlowEdit) => queue.edit(edit, { onDone: (result) => setSelected(result.step) }),
+    [queue],
+  );
   // Nothing tells the server that a table or an API has changed since the flow was last open.
   useEffect(() => () => void dropSamples(name), [name]);
 
@@ -59,7 +63,7 @@ function Editor({ document }: { document: OpenDocument }) {
 
   const flow = { document, outline, palette: palette.data, status: status.data, values, edit: queue.edit, isSettled };
   const step = outline.steps.find((each) => each.name === outline.form?.step);
-  const editAndSelect = (edit: FlowEdit) => queue.edit(edit, { onDone: (result) => setSelected(result.step) });
+
   const showsScript = view === 'script' || outline.problem !== undefined;
   if (!outline.hasCanvas) {
     return (
@@ -71,7 +75,7 @@ function Editor({ document }: { document: OpenDocument }) {
   return (
     <FlowContext value={flow}>
       <HeaderActions>
-        <RunButton valueSets={valueSets} beforeRun={() => queue.finish()} />
+        <RunButton valueSets={valueSets} />
       </HeaderActions>
       <SplitPane id="flow-canvas" direction="column" sized="first" initialSize={250}>
         <FlowCanvas selected={selected} onSelect={setSelected} onEdit={editAndSelect}>

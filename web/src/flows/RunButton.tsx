@@ -9,14 +9,8 @@ import { useText } from './messages';
 import { ValuesForm } from './parameters/ValuesForm';
 import type { ValueSets } from './parameters/valueSets';
 
-interface RunButtonProps {
-  valueSets: ValueSets;
-  /** Lets the edits that are under way finish. */
-  beforeRun: () => Promise<void>;
-}
-
 /** Asks for values first if the flow has parameters. */
-export function RunButton({ valueSets, beforeRun }: RunButtonProps) {
+export function RunButton({ valueSets }: { valueSets: ValueSets }) {
   const t = useText();
   const { document, outline, values } = useFlow();
   const [stage, setStage] = useState<'asking' | 'starting' | { runId: string }>();
@@ -25,7 +19,7 @@ export function RunButton({ valueSets, beforeRun }: RunButtonProps) {
 
   const start = async () => {
     setStage('starting');
-    await beforeRun();
+
     setStage((await saveBeforeRun()) ? { runId: await runFlow(document.name, values) } : undefined);
   };
   const run = () =>

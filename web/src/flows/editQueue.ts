@@ -43,10 +43,6 @@ export class EditQueue {
     saveAfter(this.working);
   };
 
-  async finish(): Promise<void> {
-    await this.working;
-  }
-
   private async work(): Promise<void> {
     for (let next = this.waiting.shift(); next; next = this.waiting.shift())
       await this.make(...next).catch(notifyFailure);

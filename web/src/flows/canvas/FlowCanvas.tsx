@@ -1,5 +1,5 @@
 import { CircleAlert, CircleDashed, GripVertical, Plus, Trash2, TriangleAlert, Unlink, Workflow } from 'lucide-react';
-import type { ReactNode } from 'react';
+import { memo, type ReactNode, useDeferredValue } from 'react';
 import {
   Badge,
   Button,
@@ -15,7 +15,16 @@ import {
 import { useFormat, useLabel } from '../../i18n';
 import { useFlow } from '../context';
 import { useText } from '../messages';
-import { entryOf, type FlowEdit, type Link, type Step, stepOfStream, type StepStatus } from '../model';
+import {
+  entryOf,
+  type FlowEdit,
+  type FlowStatus,
+  type Link,
+  type Palette,
+  type Step,
+  stepOfStream,
+  type StepStatus,
+} from '../model';
 import { lookOf } from './looks';
 import { StepPalette } from './StepPalette';
 
@@ -101,22 +110,25 @@ function linkOf(edge: string | undefined): Link | undefined {
   return step && input && input !== 'cache' ? { step, input: Number(input) } : undefined;
 }
 
-interface FlowCanvasProps {
+interface Selecting {
   selected: string | undefined;
   onSelect: (step: string | undefined) => void;
   onEdit: OnEdit;
-  /** Tools, in the top corner. */
-  children: ReactNode;
 }
 
-export function FlowCanvas({ selected, onSelect, onEdit, children }: FlowCanvasProps) {
+interface DrawingProps extends Selecting {
+  steps: Step[];
+  palette: Palette;
+  status: FlowStatus | undefined;
+  canEdit: boolean;
+}
+
+const Drawing = memo(function Drawing({ steps, palette, status, canEdit, selected, onSelect, onEdit }: DrawingProps) {
   const t = useText();
   const label = useLabel();
   const format = useFormat();
-  const { outline, palette, status } = useFlow();
-  const steps = new Map(outline.steps.map((step) => [step.name, step]));
-  const caches = new Set(outline.steps.flatMap((step) => step.caches));
-  const canEdit = outline.problem === undefined;
+  const byName = new Map(steps.map((step) => [step.name, step]));
+  const caches = new Set(steps.flatMap((step) => step.caches));
 
   const nodeOf = (step: Step): CanvasNode => {
     const kind = palette.steps.find(({ operation }) => operation === step.operation);
@@ -138,7 +150,7 @@ export function FlowCanvas({ selected, onSelect, onEdit, children }: FlowCanvasP
   };
   const edgesOf = (step: Step): CanvasEdge[] => [
     ...step.inputs.flatMap((stream, input) => {
-      const giver = steps.get(stepOfStream(stream));
+      const giver = byName.get(stepOfStream(stream));
       if (!giver?.outputs[0]) return [];
       const link = { step: step.name, input };
       const count = entryOf(status?.counts, stream);
@@ -154,14 +166,14 @@ export function FlowCanvas({ selected, onSelect, onEdit, children }: FlowCanvasP
       };
     }),
     ...step.caches
-      .filter((cache) => steps.has(cache))
+      .filter((cache) => byName.has(cache))
       .map((cache) => ({ id: `${step.name} cache ${cache}`, source: cache, target: step.name, isDashed: true })),
   ];
 
   const onDropItem = (item: string, target: DropTarget) => {
     const [action, name = ''] = item.split(' ');
     const into = linkOf(target.edge);
-    if (action === 'add') onEdit({ action, operation: name, into, after: steps.get(target.node ?? '')?.outputs[0] });
+    if (action === 'add') onEdit({ action, operation: name, into, after: byName.get(target.node ?? '')?.outputs[0] });
     else if (into) onEdit({ action: 'move', step: name, into });
   };
   const onDelete = ({ node, edge }: DropTarget) => {
@@ -170,36 +182,48 @@ export function FlowCanvas({ selected, onSelect, onEdit, children }: FlowCanvasP
     else if (link) onEdit({ action: 'disconnect', link });
   };
   return (
+    <Canvas
+      label={t('canvas')}
+      nodes={steps.map(nodeOf)}
+      edges={steps.flatMap(edgesOf)}
+      selected={selected}
+      onSelect={onSelect}
+      {...(canEdit && {
+        onDropItem,
+        onDelete,
+        onConnect: ({ source, sourcePort, target, targetPort }) =>
+          onEdit({ action: 'connect', stream: sourcePort ?? source, step: target, input: Number(targetPort ?? 0) }),
+      })}
+    >
+      {canEdit && steps.length === 0 && (
+        <EmptyState
+          icon={<Workflow />}
+          tone="accent"
+          title={t('emptyTitle')}
+          actions={
+            <Button variant="primary" icon={<Plus />} onClick={() => onEdit({ action: 'add', operation: 'source' })}>
+              {t('addSource')}
+            </Button>
+          }
+        >
+          {t('emptyHelp')}
+        </EmptyState>
+      )}
+    </Canvas>
+  );
+});
+
+/** Its children are tools, for the top corner. */
+export function FlowCanvas({ children, ...selecting }: Selecting & { children: ReactNode }) {
+  const t = useText();
+  const { outline, palette, status } = useFlow();
+  const canEdit = outline.problem === undefined;
+  // Drawing a hundred steps must not hold up the typing or the preview.
+  const drawn = { steps: useDeferredValue(outline.steps), status: useDeferredValue(status) };
+  return (
     <div className="flow-canvas fill" data-stale={!canEdit}>
       <div className="flow-tools row">{children}</div>
-      <Canvas
-        label={t('canvas')}
-        nodes={outline.steps.map(nodeOf)}
-        edges={outline.steps.flatMap(edgesOf)}
-        selected={selected}
-        onSelect={onSelect}
-        {...(canEdit && {
-          onDropItem,
-          onDelete,
-          onConnect: ({ source, sourcePort, target, targetPort }) =>
-            onEdit({ action: 'connect', stream: sourcePort ?? source, step: target, input: Number(targetPort ?? 0) }),
-        })}
-      >
-        {canEdit && steps.size === 0 && (
-          <EmptyState
-            icon={<Workflow />}
-            tone="accent"
-            title={t('emptyTitle')}
-            actions={
-              <Button variant="primary" icon={<Plus />} onClick={() => onEdit({ action: 'add', operation: 'source' })}>
-                {t('addSource')}
-              </Button>
-            }
-          >
-            {t('emptyHelp')}
-          </EmptyState>
-        )}
-      </Canvas>
+      <Drawing {...drawn} {...selecting} palette={palette} canEdit={canEdit} />
       <div className="flow-canvas-note">
         {!canEdit && <Badge tone="danger">{t('brokenScript')}</Badge>}
         {status?.isSample && <Badge title={t('sampleHelp')}>{t('countsOfSample')}</Badge>}
