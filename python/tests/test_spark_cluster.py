@@ -61,7 +61,7 @@ def test_a_killed_worker_changes_nothing_and_no_secret_shows(flow, tmp_path):
         def is_reading_a_shuffle():
             assert run.poll() is None, (cluster.folder / "driver.log").read_text()
             jobs = json.loads(page(f"{api}/jobs?status=running"))
-            return any(job["description"].endswith("restore the order") and job["numActiveTasks"] for job in jobs)
+            return any(job["description"].endswith("return the matches") and job["numActiveTasks"] for job in jobs)
 
         wait_until(is_reading_a_shuffle, "the join did not start")
         cluster.kill(cluster.workers[0])

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,8 +11,8 @@ namespace millrace {
 struct TaskSet {
   std::string work;
   std::vector<std::string> parts;  ///< One for each task.
-  /// If set, task n also receives the blocks of that shuffle's partition n.
-  std::optional<int> shuffle;
+  /// Task n receives the blocks of partition n of each of these, which have a partition for each task.
+  std::vector<int> shuffles;
   /// Every task receives the blocks of these.
   std::vector<int> broadcasts;
 };

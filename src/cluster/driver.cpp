@@ -113,7 +113,7 @@ JobResult Driver::attempt(const std::string& title, const std::vector<Feed>& fee
                           .morsel_bytes = resources_.morsel_bytes,
                           .seed = seed_,
                           .notes_left_out = origin.source && origin.source->layout.left_out};
-      TaskSet& set = job.sets.emplace_back(TaskSet{packed(work), {}, origin.shuffle, segment.broadcasts});
+      TaskSet& set = job.sets.emplace_back(TaskSet{packed(work), {}, segment.shuffles, segment.broadcasts});
       for (std::size_t task = 0; task < origin.tasks; ++task)
         set.parts.push_back(packed(part_of(segment, task, tasks++)));
     }
@@ -192,11 +192,11 @@ SpreadStream Driver::stream_of(Source source) {
 }
 
 SpreadStream Driver::stream_of(const JobResult& shuffled, int channel) {
-  return {{{std::make_shared<Origin>(Origin{.number = new_number(),
-                                            .tasks = static_cast<std::size_t>(shuffled.partitions),
-                                            .bytes = shuffled.bytes(),
-                                            .shuffle = shuffled.shuffle,
-                                            .channel = channel})}}};
+  const Origin origin{.number = new_number(),
+                      .tasks = static_cast<std::size_t>(shuffled.partitions),
+                      .bytes = shuffled.bytes(),
+                      .channel = channel};
+  return {{{.origin = std::make_shared<Origin>(origin), .shuffles = {shuffled.shuffle}}}};
 }
 
 int Driver::broadcast(const std::vector<std::string>& blocks) {

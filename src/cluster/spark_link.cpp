@@ -26,9 +26,8 @@ class SparkLink : public Cluster {
     Json request{{"do", "run"}, {"title", job.title}, {"partitions", job.partitions}, {"number", job.shuffle}};
     Frames frames{job.secrets};
     for (const TaskSet& set : job.sets) {
-      request["sets"].push_back({{"tasks", set.parts.size()},
-                                 {"shuffle", set.shuffle ? Json(*set.shuffle) : Json()},
-                                 {"broadcasts", set.broadcasts}});
+      request["sets"].push_back(
+          {{"tasks", set.parts.size()}, {"shuffles", set.shuffles}, {"broadcasts", set.broadcasts}});
       frames.emplace_back(set.work);
       frames.insert(frames.end(), set.parts.begin(), set.parts.end());
     }

@@ -31,7 +31,6 @@ struct Origin {
   std::vector<std::size_t> last_file_of_share;
   bool is_counted = false;
 
-  std::optional<int> shuffle;
   std::optional<int> channel;
   std::vector<BlockFile> block_files;
 };
@@ -53,6 +52,8 @@ struct Link {
 struct Segment {
   std::shared_ptr<Origin> origin;
   std::vector<Link> links;
+  /// What its tasks receive, for the origin and for joins.
+  std::vector<int> shuffles;
   std::vector<int> broadcasts;
 
   /// What one of the tasks runs. Its source has no files.

@@ -61,7 +61,7 @@ class RestlessCluster : public Cluster {
     const auto receive = [&](int number, std::size_t partition) {
       for (const std::string& block : held_.at(number)[static_cast<int>(partition)]) run.receive(block);
     };
-    if (set.shuffle) receive(*set.shuffle, task);
+    for (const int number : set.shuffles) receive(number, task);
     for (const int number : set.broadcasts) receive(number, 0);
     run.run();
     Partitions sent;

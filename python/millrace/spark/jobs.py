@@ -15,7 +15,7 @@ type Sent = tuple[int, bytes]
 class TaskSet:
     work: bytes
     parts: Sequence[bytes]
-    shuffle: int | None
+    shuffles: Sequence[int]
     broadcasts: Sequence[int]
 
 
@@ -96,10 +96,11 @@ class SparkJobs:
         return [block for _, block in self.context.runJob(held.shuffle, iter, [partitions])]
 
     def tasks_of(self, tasks: TaskSet, secrets: bytes, partitions: int, held: Held) -> RDD:
-        if tasks.shuffle is None:
+        if not tasks.shuffles:
             source, parts = self.context.parallelize(tasks.parts, len(tasks.parts)), None
         else:
-            source, parts = self.held[tasks.shuffle].shuffle, list(tasks.parts)
+            source = functools.reduce(RDD.union, [self.held[number].shuffle for number in tasks.shuffles])
+            parts = list(tasks.parts)
         work = self.context.broadcast((tasks.work, parts))
         held.broadcasts.append(work)
         shared = [self.held[number].broadcasts[0] for number in tasks.broadcasts]

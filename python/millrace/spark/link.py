@@ -94,7 +94,7 @@ class Server:
             case "run":
                 rest = iter(frames[1:])
                 sets = [
-                    TaskSet(next(rest), list(islice(rest, each["tasks"])), each["shuffle"], each["broadcasts"])
+                    TaskSet(next(rest), list(islice(rest, each["tasks"])), each["shuffles"], each["broadcasts"])
                     for each in request["sets"]
                 ]
                 self.context.setJobGroup(self.group, request["title"])
