@@ -1,6 +1,6 @@
 import { Graph, layout } from '@dagrejs/dagre';
 import { useMemo } from 'react';
-import { type CanvasEdge, type CanvasNode, outputsOf, sizeOf } from './model';
+import { type CanvasEdge, type CanvasNode, inputsOf, outputsOf, type Port, sizeOf } from './model';
 
 export interface Box {
   x: number;
@@ -22,12 +22,11 @@ export interface Layout {
   lanes: Lane[][];
 }
 
-type Link = [source: string, target: string, sourcePort: number];
+type Link = [source: string, target: string, sourcePort: number, targetPort: number];
 type Shape = [nodes: [id: string, size: { width: number; height: number }][], links: Link[]];
 
 /** The targets of one node lie in the order of its ports. No node is put below one that is already to be below it. */
-function portOrder(links: Link[]): { left: string; right: string }[] {
-  const placed = new Set<string>();
+function portOrder(links: Link[], placed: Set<string>): { left: string; right: string }[] {
   const sorted = links.toSorted(
     ([source, , port], [other, , otherPort]) => source.localeCompare(other) || port - otherPort,
   );
@@ -44,10 +43,16 @@ function arrange([nodes, named]: Shape): Layout {
   // By number, since the library keeps nodes in an object, and a user may call one `constructor`.
   const keys = new Map(nodes.map(([id], index) => [id, `n${index}`]));
   nodes.forEach(([, size], index) => graph.setNode(`n${index}`, { ...size }));
-  const links = named.map(([source, target, port]): Link => [keys.get(source) ?? '', keys.get(target) ?? '', port]);
+  const links = named.map(([source, target, ...ports]): Link => [
+    keys.get(source) ?? '',
+    keys.get(target) ?? '',
+    ...ports,
+  ]);
   const known = links.filter(([from, to]) => from && to);
   for (const [from, to] of known) graph.setEdge(from, to, {});
-  layout(graph, { constraints: portOrder(known) });
+  const backwards = known.map(([from, to, output, input]): Link => [to, from, input, output]);
+  const placed = new Set<string>();
+  layout(graph, { constraints: [...portOrder(known, placed), ...portOrder(backwards, placed)] });
 
   const columnWidths = new Map<number, number>();
   const boxes = nodes.map(([id, size], index): [string, Box] => {
@@ -67,10 +72,17 @@ function arrange([nodes, named]: Shape): Layout {
 
 /** From left to right. It is worked out again only when the graph's shape changes. */
 export function useLayout(nodes: readonly CanvasNode[], edges: readonly CanvasEdge[]): Layout {
-  const ports = new Map(nodes.map((node) => [node.id, outputsOf(node).map(({ id }) => id)]));
+  const outputs = new Map(nodes.map((node) => [node.id, outputsOf(node)]));
+  const inputs = new Map(nodes.map((node) => [node.id, inputsOf(node)]));
+  const placeOf = (port?: string, ports: readonly Port[] = []) => ports.findIndex(({ id }) => id === port);
   const shape = JSON.stringify([
     nodes.map((node) => [node.id, sizeOf(node)]),
-    edges.map(({ source, target, sourcePort = '' }) => [source, target, ports.get(source)?.indexOf(sourcePort) ?? -1]),
+    edges.map(({ source, target, sourcePort, targetPort }) => [
+      source,
+      target,
+      placeOf(sourcePort, outputs.get(source)),
+      placeOf(targetPort, inputs.get(target)),
+    ]),
   ] satisfies Shape);
   return useMemo(() => arrange(JSON.parse(shape) as Shape), [shape]);
 }
