@@ -14,6 +14,7 @@ requirements:
     - ${{ compiler("cxx") }}
     - ${{ stdlib("c") }}
     - cmake 4.*
+    - make  # rattler-build chooses that generator.
     - ninja 1.*
     - nodejs 22.*
   # As in the top environment.yml.
