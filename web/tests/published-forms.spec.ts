@@ -39,19 +39,36 @@ const all = fs.existsSync(factories)
   : [];
 const seen = new Set<string>();
 const isNew = ({ types }: { types: string[] }) => types.filter((type) => !seen.has(type) && seen.add(type)).length > 0;
-const sample = { name: 'one of each type', definitions: all.flatMap(({ definitions }) => definitions).filter(isNew) };
+const sample = all.flatMap(({ definitions }) => definitions).filter(isNew);
 
-for (const { name, definitions } of opensAll ? all.filter((each) => each.definitions.length > 0) : [sample]) {
-  test(`published definitions open with their forms: ${name}`, async ({ page, serve }) => {
-    test.skip(definitions.length === 0, '../shared/factories is not there');
-    test.setTimeout(60_000 + 5000 * definitions.length);
-    const app = await serve({ files: Object.fromEntries(definitions.map(({ file, text }) => [file, text])) });
+/** Two files of one name are an error, which `check` reports. */
+const ofOwnName = (definitions: typeof sample) =>
+  [...Map.groupBy(definitions, ({ kind, name }) => `${kind}/${name.toLowerCase()}`).values()]
+    .filter((same) => same.length === 1)
+    .flat();
+
+const batchSize = 50;
+const batches = all.flatMap(({ name, definitions }) =>
+  Array.from({ length: Math.ceil(definitions.length / batchSize) }, (_, batch) => ({
+    title: `${name}, part ${batch + 1}`,
+    copyOf: path.join(factories, name),
+    definitions: ofOwnName(definitions).slice(batch * batchSize, (batch + 1) * batchSize),
+  })),
+);
+
+for (const { title, copyOf, definitions } of opensAll
+  ? batches
+  : [{ title: 'one of each type', copyOf: undefined, definitions: ofOwnName(sample) }]) {
+  test(`published definitions open with their forms: ${title}`, async ({ page, serve }) => {
+    test.skip(all.length === 0, '../shared/factories is not there');
+    test.slow();
+    const app = await serve(
+      copyOf ? { copyOf } : { files: Object.fromEntries(definitions.map(({ file, text }) => [file, text])) },
+    );
     const main = page.getByRole('main');
     const visited = new Set<string>();
-    const counts = Map.groupBy(definitions, ({ kind, name }) => `${kind}/${name.toLowerCase()}`);
 
-    // Two files of one name are an error, which `check` reports.
-    for (const { kind, name, types } of [...counts.values()].filter((same) => same.length === 1).flat()) {
+    for (const { kind, name, types } of definitions) {
       await app.open(kind, name);
       await expect(main.getByRole('heading', { level: 1, name })).toBeVisible();
       await expect(main.getByRole('tab', { name: 'Settings' }), name).toBeVisible();
