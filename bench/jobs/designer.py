@@ -1,5 +1,6 @@
 """The designer in Chromium: from a key to the new preview, and sixty frames of moving about."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -97,6 +98,17 @@ def many_columns(factory: Factory, _size: int) -> tuple[str, int]:
     return script, (factory.inputs / "wide.csv").stat().st_size
 
 
+def many_leaves(factory: Factory, _size: int) -> tuple[str, int]:
+    factory.define_dataset("input", "Json")
+    leaves = {f"leaf{number}": "text" for number in range(27)}
+    groups = {f"group{number}": leaves for number in range(37)}
+    factory.inputs.mkdir(parents=True)
+    input_bytes = (factory.inputs / "deep.json").write_text(json.dumps({"id": FIRST_ID} | groups))
+    struct = ", ".join(f"{leaf} as string" for leaf in leaves)
+    columns = ", ".join(f"{group} as ({struct})" for group in groups)
+    return f"source(output(id as string, {columns})) ~> input\ninput select() ~> rows", input_bytes
+
+
 FlowMaker = Callable[[Factory, int], tuple[str, int]]
 
 
@@ -106,10 +118,12 @@ def race(make_flow: FlowMaker, gesture: str, folder: Path, size: int, _copies: i
     factory.define_flow(f"{script}\n{LAST_STEP}")
     designer = Designer(factory)
     is_edit = gesture == "edit"
+    # The tree is that of the step before the last.
+    preparation, ending = ("map all leaves", "") if gesture == "browse" else ("prepare", "#1" if is_edit else "#0")
     ours = Contender(
-        "millrace", partial(designer.do, gesture), None, designer.first_cell, partial(designer.do, "prepare")
+        "millrace", partial(designer.do, gesture), None, designer.first_cell, partial(designer.do, preparation)
     )
-    expected = partial(pl.LazyFrame, {"id": [f"{FIRST_ID}#{1 if is_edit else 0}"]})
+    expected = partial(pl.LazyFrame, {"id": [FIRST_ID + ending]})
     return Race(ours, [], expected, input_bytes, allowed_seconds=0.2 if is_edit else 2, end=designer.processes.close)
 
 
@@ -126,6 +140,7 @@ JOBS = [
     job("1000-columns", many_columns),
     job("pan-100-steps", many_steps, "pan"),
     job("scroll-1000-columns", many_columns, "scroll"),
+    job("scroll-1000-leaves", many_leaves, "browse"),
 ]
 if not CHROMIUM:
     JOBS = []

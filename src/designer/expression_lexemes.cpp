@@ -17,11 +17,9 @@ class Lexer {
   Lexer(std::string_view text, ExpressionDialect dialect) : rest_(text), is_flow_(dialect == ExpressionDialect::flow) {}
 
   std::vector<Lexeme> all() && {
-    if (is_flow_) {
-      take_expression("");
-    } else if (rest_.starts_with("@@")) {
+    if (!is_flow_ && rest_.starts_with("@@")) {
       take(Kind::text, rest_.size());
-    } else if (rest_.starts_with('@') && !rest_.starts_with("@{")) {
+    } else if (is_flow_ || (rest_.starts_with('@') && !rest_.starts_with("@{"))) {
       take_expression("");
     }
     while (!rest_.empty()) take_interpolation();
@@ -121,8 +119,9 @@ std::string_view last_operand(Lexemes lexemes) {
 
 void find_open_call(Lexemes lexemes, TypingPlace& place) {
   int depth = 0;
-  for (std::size_t index = lexemes.size(); index-- > 0 && !lexemes[index].is("@{");) {
+  for (std::size_t index = lexemes.size(); index-- > 0;) {
     const Lexeme& lexeme = lexemes[index];
+    if (lexeme.is("@{")) return;
     if (depth == 0 && lexeme.is(",")) ++place.argument;
     if (closes(lexeme)) ++depth;
     if (!opens(lexeme) || depth-- > 0) continue;

@@ -34,6 +34,13 @@ const gestures: Record<string, () => Promise<unknown>> = {
   },
   pan: () => page.locator('.react-flow__pane').evaluate(wheelEachFrame, frames),
   scroll: () => page.getByRole('grid').evaluate(scrollEachFrame, frames),
+  async 'map all leaves'() {
+    await page.getByRole('group', { name: 'rows', exact: true }).press('Enter');
+    await page.getByRole('button', { name: 'All leaves' }).click();
+    await page.getByRole('list', { name: 'Output columns' }).waitFor();
+    await page.waitForTimeout(1500);
+  },
+  browse: () => page.getByRole('tree', { name: 'Input fields' }).evaluate(browseEachFrame, frames),
 };
 
 async function wheelEachFrame(pane: Element, count: number) {
@@ -55,6 +62,16 @@ async function scrollEachFrame(grid: Element, count: number) {
     views.add(grid.querySelector('[role=columnheader]')?.ariaLabel);
   }
   if (views.size < count / 4) throw new Error('the table did not move');
+}
+
+async function browseEachFrame(tree: Element, count: number) {
+  const views = new Set();
+  for (let frame = 0; frame < count; frame++) {
+    tree.scrollBy(0, frame < count / 2 ? 300 : -300);
+    await new Promise(requestAnimationFrame);
+    views.add(tree.querySelector('[role=treeitem]')?.ariaLabel);
+  }
+  if (views.size < count / 4) throw new Error('the tree did not move');
 }
 
 for await (const name of readline.createInterface(process.stdin)) {

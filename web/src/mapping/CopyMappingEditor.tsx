@@ -105,7 +105,7 @@ export function CopyMappingEditor({ pipeline, activity, onChange }: CopyMappingE
   const failure = imported.task.failure ?? error;
 
   return (
-    <div className="mapping copy-mapping" role="group" aria-label={t('mapping')}>
+    <div className="mapping" role="group" aria-label={t('mapping')}>
       {hasForm ? (
         <div className="row mapping-bar">
           <ImportButton task={imported.task} isUrged={!schema} onClick={imported.start} />

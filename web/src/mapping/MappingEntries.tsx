@@ -25,6 +25,9 @@ export function MappingEntries({ mapping: { entries, fields }, site, onEdit }: M
     [fields, t],
   );
 
+  // A document's root would begin every path.
+  const root = fields[0]?.end === fields.length && `${fields[0].path}.`;
+
   const entryAt = (place: number) => {
     const entry = entries[place];
     if (!entry) return null;
@@ -75,7 +78,7 @@ export function MappingEntries({ mapping: { entries, fields }, site, onEdit }: M
         <div className="mapping-row">
           <TypeIcon type={match?.type ?? ''} />
           <span className="source-path" title={entry.source}>
-            <bdi>{source}</bdi>
+            <bdi>{root && source.startsWith(root) ? source.slice(root.length) : source}</bdi>
           </span>
           <ArrowRight />
           <TextInput

@@ -66,7 +66,7 @@ function Rows({ file, answer }: { file: DroppedFile; answer: Answer<DroppedTable
 
 export function DroppedView({ file }: { file: DroppedFile }) {
   const t = useText();
-  const { bytes } = useFormat();
+  const formats = useFormat();
   const isReadOnly = useFactory((state) => state.listing?.isReadOnly);
   const [isSaving, setSaving] = useState(false);
   const writing = useTask();
@@ -95,7 +95,7 @@ export function DroppedView({ file }: { file: DroppedFile }) {
       <header className="dropped-header">
         <FileText className="muted" />
         <h1 className="truncate">{file.name}</h1>
-        <span className="muted spacer">{bytes(file.size)}</span>
+        <span className="muted spacer">{formats.bytes(file.size)}</span>
         {writing.isRunning ? (
           <span className="row" role="status">
             <Spinner />
