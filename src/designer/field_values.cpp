@@ -188,6 +188,15 @@ void write_single_file(FlowDraft& draft, const std::string& step, const std::str
   draft.replace(operation.span, with_arguments(operation, old, Texts{"partitionBy('hash', 1)"}));
 }
 
+/// A source whose `format` is `table` ignores its query.
+void follow_query(FlowDraft& draft, const std::string& step) {
+  const Node& operation = draft.step(step).operation;
+  const std::string format = option_text(operation, "format");
+  if (format != "table" && format != "query") return;
+  const char* wanted = find_option(operation, "query") == nullptr ? "table" : "query";
+  write_option(draft, step, {.key = "format", .kind = Kind::text}, Json::object({{"literal", wanted}}));
+}
+
 void write_flowlet(FlowDraft& draft, const Factory& factory, const std::string& step, const std::string& flowlet) {
   const script::Script called = script::parse_script(load_flow(factory, flowlet).script);
   Texts outputs;
@@ -265,7 +274,11 @@ void write_field(FlowDraft& draft, const Factory& factory, const std::string& st
                  const Json& value) {
   const StepForm form = form_of(draft.step(step));
   const StepField& field = field_named(form, key);
-  if (field.kind <= Kind::expression) return write_option(draft, step, field, value);
+  if (field.kind <= Kind::expression) {
+    write_option(draft, step, field, value);
+    if (key == "query") follow_query(draft, step);
+    return;
+  }
   if (value == read_field(draft, draft.step(step), form, field)) return;
   const std::string text = value.is_string() ? value.get<std::string>() : "";
   switch (field.kind) {

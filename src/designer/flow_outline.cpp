@@ -106,7 +106,7 @@ Json form_to_json(const Factory& factory, const FlowDraft& draft, const Statemen
       Json value = read_field(draft, statement, form, field);
       const bool applies =
           std::ranges::any_of(field.applies_to, [&](const auto& sort) { return sorts.contains(sort); });
-      if (applies || field.applies_to.empty() || (!value.empty() && value != ""))
+      if (applies || field.applies_to.empty() || !holds_nothing(value))
         fields.push_back(field_to_json(field, std::move(value)));
     }
     sections.push_back({{"title", section.title.json()}, {"fields", std::move(fields)}});

@@ -35,7 +35,7 @@ Resources within_preview_limits(Resources resources) {
   resources.threads = 1;
   resources.memory_bytes = std::min(resources.memory_bytes, most_memory_bytes);
   resources.on_spill = [spilled = std::make_shared<std::atomic<std::int64_t>>(0)](std::int64_t bytes) {
-    if ((*spilled += bytes) > most_spilled_bytes) throw too_large();
+    if (spilled->fetch_add(bytes) + bytes > most_spilled_bytes) throw too_large();
   };
   return resources;
 }

@@ -64,7 +64,7 @@ Json literal_in(const Node& node, const StepField& field) {
       return {};
     default:
       // An empty box would look like the default.
-      const bool hides_default = node.text.empty() && field.fallback.is_string() && field.fallback != "";
+      const bool hides_default = node.text.empty() && !holds_nothing(field.fallback);
       return node.kind == Kind::string && !hides_default ? Json(node.text) : Json();
   }
 }
@@ -79,7 +79,7 @@ std::string spelt_literal(const Json& literal, const StepField& field) {
     const bool is_on = literal.get<bool>() != field.is_inverted;
     return field.is_ours && field.fallback == is_on ? "" : fmt::format("{}", is_on);
   }
-  if (literal.empty() || literal == "" || (field.is_ours && literal == field.fallback)) return "";
+  if (holds_nothing(literal) || (field.is_ours && literal == field.fallback)) return "";
   if (literal.is_string()) {
     if (field.kind != Control::number && field.kind != Control::long_number) return spelt_text(literal);
     const std::string text = literal.get<std::string>();
@@ -103,6 +103,10 @@ std::string spelt_expression(const std::string& typed) {
 }
 
 }  // namespace
+
+bool holds_nothing(const Json& value) {
+  return value.is_string() ? value.get_ref<const std::string&>().empty() : value.empty();
+}
 
 const Node* find_option(const Node& operation, std::string_view name) {
   const Node* found = nullptr;

@@ -6,6 +6,9 @@
 /// it, and otherwise `{"expression": "..."}`. Numbers are text, so that none is rounded.
 namespace millrace::designer {
 
+/// Null, or an empty text, list or map.
+bool holds_nothing(const Json& value);
+
 /// The last argument that sets the option, or null.
 const script::Node* find_option(const script::Node& operation, std::string_view name);
 /// Empty unless the option is a plain string.

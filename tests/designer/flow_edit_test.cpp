@@ -103,6 +103,12 @@ TEST(FlowEdits, OptionsAreLiteralsOrExpressions) {
   EXPECT_EQ(failure_of([&] { flow.set("a", "limit", literal("1) ~> x")); }).code, "bad-option");
 }
 
+TEST(FlowEdits, AQueryTakesThePlaceOfTheTable) {
+  EditedFlow flow("source(format: 'table') ~> a");
+  EXPECT_EQ(flow.set("a", "query", literal("SELECT 1")), "source(format: 'query',\n     query: 'SELECT 1') ~> a");
+  EXPECT_EQ(flow.set("a", "query", literal("")), "source(format: 'table') ~> a");
+}
+
 TEST(FlowEdits, ListsGoWhereTheScriptWantsThem) {
   EditedFlow flow(
       "source() ~> a\na aggregate(n = count()) ~> g\na, g join(a@x==g@x, joinType:'left') ~> j\nj sink() ~> o");

@@ -7,7 +7,7 @@ import { useText } from '../messages';
 import { entryOf } from '../model';
 import type { ValueSets } from './valueSets';
 
-function SaveDialog({ onSave, onClose }: { onSave: (name: string) => void; onClose: () => void }) {
+function SaveDialog({ valueSets, onClose }: { valueSets: ValueSets; onClose: () => void }) {
   const t = useText();
   const [name, setName] = useState('');
   return (
@@ -15,12 +15,12 @@ function SaveDialog({ onSave, onClose }: { onSave: (name: string) => void; onClo
       title={t('saveValues')}
       onClose={onClose}
       onSubmit={() => {
-        onSave(name.trim());
+        valueSets.save(name.trim());
         onClose();
       }}
       actions={
         <Button type="submit" variant="primary" disabled={name.trim() === ''}>
-          {t('save')}
+          {t(valueSets.names.includes(name.trim()) ? 'replace' : 'save')}
         </Button>
       }
     >
@@ -83,7 +83,7 @@ export function ValuesForm({ valueSets }: { valueSets: ValueSets }) {
           enter(Object.fromEntries([...own, ...texts]));
         }}
       />
-      {isSaving && <SaveDialog onSave={valueSets.save} onClose={() => setSaving(false)} />}
+      {isSaving && <SaveDialog valueSets={valueSets} onClose={() => setSaving(false)} />}
     </div>
   );
 }
