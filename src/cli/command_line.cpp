@@ -126,11 +126,13 @@ class CommandLine {
     command.add_option("--spark-socket", spark_socket_)->group("");
   }
 
-  const JobSettings& settings_with_spark() {
+  const JobSettings& settings_with_spark(const CLI::App& command) {
     if (spark_socket_) settings_.cluster = link_to_spark(Descriptor(::fcntl(*spark_socket_, F_DUPFD_CLOEXEC, 0)));
     if (spark_master_)
       settings_.cluster = start_spark(*spark_master_, spark_settings_, *settings_.resources.cancellation);
     if (!spark_master_ && !spark_settings_.empty()) throw Error("bad-call", "--spark-conf needs --spark");
+    if (settings_.cluster && command.count("--memory") > 0)
+      settings_.cluster->task_memory_bytes = settings_.resources.memory_bytes;
     return settings_;
   }
 
@@ -202,7 +204,7 @@ class CommandLine {
       for (std::string& input : request.inputs) input = mount_url(input);
       for (std::string* path : {&request.output, &request.schema, &request.save_schema}) *path = mount_url(*path);
       console_.results_are_taken = request.output == "-";
-      console_.report({convert_files(request, settings_with_spark())});
+      console_.report({convert_files(request, settings_with_spark(command))});
     });
   }
 
@@ -258,7 +260,7 @@ class CommandLine {
     command.add_flag("--fresh", factory_.workspace.is_fresh, "Work on a copy of DATA, and throw it away")
         ->excludes("--resume");
     add_spark_options(command);
-    command.callback([&] { has_succeeded_ = run_command(factory_, settings_with_spark(), console_); });
+    command.callback([&] { has_succeeded_ = run_command(factory_, settings_with_spark(command), console_); });
   }
 
   void add_backfill() {
@@ -274,7 +276,7 @@ class CommandLine {
     command.add_option("--from", factory_.from, "Leave out those that start earlier")->type_name("TIME");
     command.add_flag("--rerun", factory_.reruns, "Run those that have succeeded too")->needs("--from");
     add_spark_options(command);
-    command.callback([&] { has_succeeded_ = backfill_command(factory_, settings_with_spark(), console_); });
+    command.callback([&] { has_succeeded_ = backfill_command(factory_, settings_with_spark(command), console_); });
   }
 
   void add_runs() {

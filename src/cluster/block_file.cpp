@@ -13,7 +13,7 @@ std::unique_ptr<FileReader> BlockFile::open() const {
     const std::int64_t begin = number == 0 ? 0 : ends[number - 1];
     std::string block = room_for_block(ends[number] - begin);
     if (checked(file->ReadAt(begin, std::ssize(block), block.data())) < std::ssize(block))
-      throw Error("file-changed", "a work file ended early");
+      throw Error("source-changed", "a work file ended early");
     emit(rows_in_block(std::move(block)));
   };
   return numbered_morsels(ends.size(), read);

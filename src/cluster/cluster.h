@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -31,6 +32,9 @@ struct ClusterJob {
 /// Threads may share it.
 class Cluster {
  public:
+  /// What one task may hold.
+  std::int64_t task_memory_bytes = std::int64_t{512} << 20;
+
   virtual ~Cluster() = default;
 
   /// How many tasks can run at once.

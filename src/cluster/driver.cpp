@@ -14,12 +14,6 @@
 namespace millrace {
 namespace {
 
-/// Half of the driver's machine, which is the default, says nothing of what an executor's task may take.
-std::int64_t task_memory(const Resources& resources) {
-  constexpr std::int64_t usual = std::int64_t{512} << 20;
-  return resources.memory_bytes == Resources::of_this_machine().memory_bytes ? usual : resources.memory_bytes;
-}
-
 /// Those of the stores that the feeds' tasks touch, and no others.
 Json secrets_of(const std::vector<Feed>& feeds) {
   std::map<std::string, Json> records;
@@ -42,12 +36,13 @@ Json secrets_of(const std::vector<Feed>& feeds) {
 
 TaskPart part_of(const Segment& segment, std::size_t task, int number) {
   const Origin& origin = *segment.origin;
-  TaskPart part{.number = number, .identity = fmt::format("{}.{}", origin.number, task)};
+  TaskPart part{.number = number};
   if (origin.source) part.files = files_for_task(origin.shares[task]);
   if (!origin.block_files.empty()) part.block_file = origin.block_files[task].to_json();
   for (const Link& link : segment.links) {
-    if (link.numbers_places) part.first_rows[link.node] = std::int64_t{number} << place_bits;
-    if (!link.first_rows.empty()) part.first_rows[link.node] = link.first_rows[task];
+    const std::int64_t counted = link.first_rows.empty() ? 0 : link.first_rows[task];
+    part.places[link.node] = {link.numbers_places ? std::int64_t{number} << place_bits : counted,
+                              fmt::format("{}.{}", link.instance, task)};
   }
   return part;
 }
@@ -93,15 +88,9 @@ bool Driver::is_one_small_task(const SpreadStream& stream) const {
   return stream.tasks() == 1 && stream.bytes() <= task_bytes();
 }
 
-int Driver::new_number() {
-  // A plan's own nodes are numbered from 0.
-  static std::atomic<int> next = 1 << 24;
-  return next++;
-}
-
 JobResult Driver::attempt(const std::string& title, const std::vector<Feed>& feeds, int partitions) {
   ClusterJob job{.title = title, .secrets = packed(secrets_of(feeds)), .partitions = partitions};
-  if (partitions > 0) job.shuffle = held_.emplace_back(new_number());
+  if (partitions > 0) job.shuffle = held_.emplace_back(new_cluster_number());
   int tasks = 0;
   for (const Feed& feed : feeds) {
     for (const Segment& segment : feed.stream.segments) {
@@ -109,7 +98,7 @@ JobResult Driver::attempt(const std::string& title, const std::vector<Feed>& fee
       const TaskWork work{.plan = segment.plan_to(feed.sink).to_json(),
                           .outlet = feed.outlet,
                           .partitions = partitions,
-                          .memory_bytes = task_memory(resources_),
+                          .memory_bytes = cluster_.task_memory_bytes,
                           .morsel_bytes = resources_.morsel_bytes,
                           .seed = seed_,
                           .notes_left_out = origin.source && origin.source->layout.left_out};
@@ -186,21 +175,19 @@ void Driver::record(const std::vector<Feed>& feeds, const JobResult& result) {
 }
 
 SpreadStream Driver::stream_of(Source source) {
-  const auto origin = std::make_shared<Origin>(Origin{.number = new_number(), .source = std::move(source)});
+  const auto origin = std::make_shared<Origin>(Origin{.source = std::move(source)});
   share_out(*this, *origin);
   return {{{origin}}};
 }
 
 SpreadStream Driver::stream_of(const JobResult& shuffled, int channel) {
-  const Origin origin{.number = new_number(),
-                      .tasks = static_cast<std::size_t>(shuffled.partitions),
-                      .bytes = shuffled.bytes(),
-                      .channel = channel};
+  const Origin origin{
+      .tasks = static_cast<std::size_t>(shuffled.partitions), .bytes = shuffled.bytes(), .channel = channel};
   return {{{.origin = std::make_shared<Origin>(origin), .shuffles = {shuffled.shuffle}}}};
 }
 
 int Driver::broadcast(const std::vector<std::string>& blocks) {
-  cluster_.broadcast(held_.emplace_back(new_number()), blocks, *resources_.cancellation);
+  cluster_.broadcast(held_.emplace_back(new_cluster_number()), blocks, *resources_.cancellation);
   return held_.back();
 }
 

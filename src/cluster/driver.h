@@ -46,9 +46,6 @@ class Driver {
   /// Whether sharing out the stream's rows again would gain nothing.
   bool is_one_small_task(const SpreadStream& stream) const;
 
-  /// For a channel, a node, a shuffle or a broadcast. No other run in this process has it.
-  static int new_number();
-
   /// Throws the failure that comes first in the rows' order. A file that was cut wrongly is cut again.
   JobResult run(const std::string& title, const std::vector<Feed>& feeds, int partitions = 0);
   /// Runs it once, and leaves failures in the reports.

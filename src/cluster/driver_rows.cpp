@@ -45,7 +45,7 @@ std::int64_t gather_rows(Driver& driver, WorkFiles& files, const std::string& na
 }
 
 SpreadStream scatter_rows(Driver& driver, WorkFiles& files, const std::function<void(const BatchHandler&)>& make) {
-  const auto origin = std::make_shared<Origin>(Origin{.number = Driver::new_number(), .channel = Driver::new_number()});
+  const auto origin = std::make_shared<Origin>(Origin{.channel = new_cluster_number()});
   std::vector<std::string> blocks;
   std::int64_t held_bytes = 0;
   std::string prefix;

@@ -8,7 +8,7 @@
 namespace millrace {
 
 Link helper_link(StepPtr step) {
-  return {.step = std::move(step), .node = static_cast<std::size_t>(Driver::new_number())};
+  return {.step = std::move(step), .node = static_cast<std::size_t>(new_cluster_number())};
 }
 
 SpreadStream with_places(const SpreadStream& stream) {
@@ -29,7 +29,7 @@ SpreadStream only_read(const SpreadStream& stream, const std::vector<TypePtr>& t
 }
 
 Outlet hash_outlet(SortKeys keys) {
-  return {.kind = Outlet::Kind::by_hash, .channel = Driver::new_number(), .keys = std::move(keys)};
+  return {.kind = Outlet::Kind::by_hash, .channel = new_cluster_number(), .keys = std::move(keys)};
 }
 
 int partitions_for(Driver& driver, std::int64_t bytes, const SortKeys& keys) {
@@ -38,7 +38,7 @@ int partitions_for(Driver& driver, std::int64_t bytes, const SortKeys& keys) {
 
 SpreadStream restore_order(Driver& driver, const std::string& name, const SpreadStream& stream, std::size_t tasks,
                            std::vector<TypePtr> types) {
-  const Outlet outlet{.kind = Outlet::Kind::by_place, .channel = Driver::new_number()};
+  const Outlet outlet{.kind = Outlet::Kind::by_place, .channel = new_cluster_number()};
   const JobResult result = driver.run(name + ": restore the order", {{stream, outlet}}, static_cast<int>(tasks));
   const SpreadStream returned = Driver::stream_of(result, outlet.channel);
   const auto sender = std::ranges::find_if(result.reports, [](const TaskReport& report) { return report.rows > 0; });
@@ -53,7 +53,7 @@ SpreadStream restore_order(Driver& driver, const std::string& name, const Spread
 
 SpreadStream whole_neighbours(Driver& driver, const std::string& name, const SpreadStream& stream,
                               const SortKeys& keys) {
-  Outlet outlet{.kind = Outlet::Kind::by_run, .channel = Driver::new_number(), .keys = keys};
+  Outlet outlet{.kind = Outlet::Kind::by_run, .channel = new_cluster_number(), .keys = keys};
   const Outlet ends{.kind = Outlet::Kind::end_keys, .keys = keys};
   std::optional<RangeBound> open_run;
   for (const TaskReport& report : driver.run(name + ": find the ends", {{stream, ends}}).reports) {

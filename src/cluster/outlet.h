@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/json.h"
-#include "types/keys.h"
+#include "transforms/sort.h"
 
 namespace millrace {
 
@@ -55,8 +55,8 @@ struct Outlet {
   bool runs_steps() const { return kind < Kind::cuts; }
 };
 
-void to_json(Json& json, const Outlet& outlet);
-void from_json(const Json& json, Outlet& outlet);
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RangeBound, key, task)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outlet, kind, channel, keys, bounds, keeps_keys_whole, most_bytes, prefix, detail)
 
 /// Keys at even steps through some rows.
 struct KeySample {

@@ -12,22 +12,10 @@
 #include "stores/temporary_names.h"
 #include "transforms/project.h"
 #include "transforms/registry.h"
-#include "transforms/sort.h"
 #include "types/concatenate.h"
 #include "types/key_table.h"
 
 namespace millrace {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RangeBound, key, task)
-
-void to_json(Json& json, const Outlet& outlet) {
-  json = Json::array({outlet.kind, outlet.channel, outlet.keys, outlet.bounds, outlet.keeps_keys_whole,
-                      outlet.most_bytes, outlet.prefix, outlet.detail});
-}
-
-void from_json(const Json& json, Outlet& outlet) {
-  outlet = {json.at(0), json.at(1), json.at(2), json.at(3), json.at(4), json.at(5), json.at(6), json.at(7)};
-}
 
 namespace {
 

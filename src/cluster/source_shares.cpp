@@ -29,6 +29,7 @@ std::int64_t parts_of(const SourceFile& file, std::int64_t share_bytes) {
 }
 
 void measure(Driver& driver, Origin& origin) {
+  note_times(origin.source->files);
   const std::vector<std::int64_t> sizes = sizes_of(origin.source->files);
   origin.bytes = std::reduce(sizes.begin(), sizes.end());
   // A limit counts rows from the first.
@@ -104,7 +105,8 @@ void cut_again(Driver& driver, Origin& origin, std::size_t task) {
   const std::size_t file = origin.last_file_of_share.at(task);
   Cutting& cutting = origin.cutting[file];
   if (origin.is_counted || cutting == Cutting::not_at_all)
-    throw Error("file-changed", "the file changed while it was read").in_file(origin.source->files[file].input.name());
+    throw Error("source-changed", "the file changed while it was read")
+        .in_file(origin.source->files[file].input.name());
   cutting = cutting == Cutting::by_guess ? Cutting::exactly : Cutting::not_at_all;
   origin.cuts.erase(file);
   if (cutting == Cutting::exactly) find_cuts(driver, origin, {file}, true);

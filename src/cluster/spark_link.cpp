@@ -31,26 +31,27 @@ class SparkLink : public Cluster {
       frames.emplace_back(set.work);
       frames.insert(frames.end(), set.parts.begin(), set.parts.end());
     }
-    return ask(request, frames, cancellation);
+    return ask(std::move(request), frames, cancellation);
   }
 
   void broadcast(int number, const std::vector<std::string>& blocks, const Cancellation& cancellation) override {
     ask({{"do", "broadcast"}, {"number", number}}, {blocks.begin(), blocks.end()}, cancellation);
   }
 
+  /// Spark hears of it with the next request, so that a run that ends need not wait for the job of another.
   void release(const std::vector<int>& numbers) override {
-    try {
-      ask({{"do", "release"}, {"numbers", numbers}}, {}, Cancellation());
-    } catch (const Error&) {
-      return;  // Spark has ended, and so holds nothing.
-    }
+    const std::scoped_lock lock(releasing_);
+    released_.insert(released_.end(), numbers.begin(), numbers.end());
   }
 
  private:
-  std::vector<std::string> ask(const Json& request, const Frames& frames, const Cancellation& cancellation) {
+  std::vector<std::string> ask(Json request, const Frames& frames, const Cancellation& cancellation) {
     constexpr int patience_milliseconds = 100;
-    const std::scoped_lock lock(asking_);
-    cancellation.check();
+    std::unique_lock lock(asking_, std::defer_lock);
+    do {
+      cancellation.check();
+    } while (!lock.try_lock_for(std::chrono::milliseconds(patience_milliseconds)));
+    request["released"] = take_released();
     send(request, frames);
     for (pollfd reply{socket_.number(), POLLIN, 0}; ::poll(&reply, 1, patience_milliseconds) <= 0;) {
       // The job may not have started, so this is said until the reply comes.
@@ -67,6 +68,11 @@ class SparkLink : public Cluster {
       throw Error("spark", "{}", outcome.at("message").get<std::string>()).hint("{}", outcome.value("hint", ""));
     reply.erase(reply.begin());
     return reply;
+  }
+
+  std::vector<int> take_released() {
+    const std::scoped_lock lock(releasing_);
+    return std::exchange(released_, {});
   }
 
   void send(const Json& request, const Frames& frames) const {
@@ -106,7 +112,9 @@ class SparkLink : public Cluster {
   }
 
   Descriptor socket_;
-  std::mutex asking_;
+  std::timed_mutex asking_;
+  std::mutex releasing_;
+  std::vector<int> released_;
 };
 
 }  // namespace

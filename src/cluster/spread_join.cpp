@@ -16,7 +16,7 @@ std::optional<SpreadStream> broadcast_join(Driver& driver, Link link, const Spre
                                            const SpreadStream& right, const Join& join) {
   // With no keys, the other way is one task for all.
   const std::int64_t most_morsels = join.keys.empty() ? 256 : 32;
-  link.right_channel = Driver::new_number();
+  link.right_channel = new_cluster_number();
   try {
     const JobResult collected = collect(driver, link.name + ": collect the right", right, *link.right_channel,
                                         most_morsels * driver.resources().morsel_bytes);
@@ -109,7 +109,7 @@ SpreadStream join_moving_keys(Driver& driver, const Link& link, const SpreadStre
   positions.push_back(columns.left_place);
   const SpreadStream matches =
       join_by_hash(driver, link.name, left, right, matching).then(helper_link(pick_columns(positions)));
-  const Outlet outlet{.kind = Outlet::Kind::by_place, .channel = Driver::new_number()};
+  const Outlet outlet{.kind = Outlet::Kind::by_place, .channel = new_cluster_number()};
   const JobResult returned =
       driver.run(link.name + ": return the matches", {{matches, outlet}}, static_cast<int>(left.tasks()));
 

@@ -73,7 +73,7 @@ SpreadStream spread_sort(Driver& driver, const Link& link, const SpreadStream& i
   SortOrder order = *terms_of<SortOrder>(link.step);
   SpreadStream rows = only_read(input, order.types, order.keys);
   Outlet outlet{.kind = Outlet::Kind::by_range,
-                .channel = Driver::new_number(),
+                .channel = new_cluster_number(),
                 .keys = order.keys,
                 .keeps_keys_whole = order.distinct || window != nullptr};
   if (window != nullptr && !is_ranking(*window)) outlet.keys.resize(window->partition.size());

@@ -58,6 +58,12 @@ class TaskPlanner {
 
 }  // namespace
 
+int new_cluster_number() {
+  // A plan's own nodes are numbered from 0.
+  static std::atomic<int> next = 1 << 24;
+  return next++;
+}
+
 Plan Segment::plan_to(Sink sink) const { return TaskPlanner(*this).plan_to(std::move(sink)); }
 
 std::size_t SpreadStream::tasks() const {
@@ -72,19 +78,14 @@ std::int64_t SpreadStream::bytes() const {
   return total;
 }
 
-SpreadStream SpreadStream::then(const Link& link) const {
-  SpreadStream longer = *this;
-  for (Segment& segment : longer.segments) segment.links.push_back(link);
-  return longer;
-}
-
-SpreadStream SpreadStream::then(Link link, std::span<const std::int64_t> first_rows) const {
+SpreadStream SpreadStream::then(const Link& link, std::span<const std::int64_t> first_rows) const {
   SpreadStream longer = *this;
   for (Segment& segment : longer.segments) {
-    const std::span own = first_rows.first(segment.origin->tasks);
-    link.first_rows.assign(own.begin(), own.end());
-    segment.links.push_back(link);
-    first_rows = first_rows.subspan(own.size());
+    const std::span own_rows = first_rows.first(std::min(segment.origin->tasks, first_rows.size()));
+    first_rows = first_rows.subspan(own_rows.size());
+    Link& own = segment.links.emplace_back(link);
+    own.first_rows.assign(own_rows.begin(), own_rows.end());
+    own.instance = new_cluster_number();
   }
   return longer;
 }

@@ -12,13 +12,15 @@
 
 namespace millrace {
 
+/// For a channel, a node, a link, a shuffle or a broadcast. Nothing else in this process has it.
+int new_cluster_number();
+
 /// Where some tasks get their rows: each from its share of a source, its partition of a shuffle, or its work file. One
 /// task may get them from a broadcast.
 struct Origin {
   /// How the cuts of a large file are found. Each wrong part moves it on.
   enum class Cutting : std::uint8_t { by_guess, exactly, not_at_all };
 
-  int number = 0;
   std::size_t tasks = 1;
   std::int64_t bytes = 0;
 
@@ -46,6 +48,8 @@ struct Link {
   std::vector<std::int64_t> first_rows;
   /// It counts from the task's first place instead.
   bool numbers_places = false;
+  /// Differs in each segment that is given the link, since several may have one origin.
+  int instance = 0;
 };
 
 /// Tasks that do the same. Nothing is kept of their rows: whatever needs them runs the links again.
@@ -68,9 +72,8 @@ struct SpreadStream {
   /// Of its origins.
   std::int64_t bytes() const;
 
-  SpreadStream then(const Link& link) const;
-  /// Gives the link of each segment its tasks' part of `first_rows`.
-  SpreadStream then(Link link, std::span<const std::int64_t> first_rows) const;
+  /// `first_rows`, if there are any, has one for each task.
+  SpreadStream then(const Link& link, std::span<const std::int64_t> first_rows = {}) const;
   void append(const SpreadStream& later);
 };
 

@@ -27,16 +27,18 @@ StoredFile stored_from_json(const Json& json) {
   return {json.at("path"), json.at("name"), json.at("size"), modified, json.at("version")};
 }
 
-/// A remote file is pinned to its version as it is read. Times are not compared, since machines that share a folder
-/// may not see the same.
+/// Tasks read a file in several jobs, and pair rows by their places in it. A remote one is pinned to its version.
 void check_unchanged(const StoredFile& listed) {
   if (is_remote_path(listed.path)) return;
   try {
-    if (find_file(listed.path).size == listed.size) return;
+    const StoredFile found = find_file(listed.path);
+    if (found.size == listed.size && found.modified == listed.modified) return;
   } catch (Error& error) {
     throw error.in_file(listed.name).hint("every machine of the cluster must have the file at `{}`", listed.path);
   }
-  throw Error("file-changed", "the file changed while it was read").in_file(listed.name).hint("run again");
+  throw Error("source-changed", "the file changed while it was read")
+      .in_file(listed.name)
+      .hint("run again once nothing is writing to it; the machines of a cluster must share it, not have copies");
 }
 
 }  // namespace
@@ -74,7 +76,6 @@ SourceFiles files_of_task(const Json& json) {
   for (const Json& entry : json) {
     SourceFile& file = files.emplace_back(file_from_json(entry));
     file.input.stored = stored_from_json(entry);
-    check_unchanged(file.input.stored);
     file.outline = outline_from_json(entry.at("outline"));
     if (entry.contains("part")) file.part = entry.at("part").get<ByteRange>();
     if (!entry.contains("entry_number")) continue;
@@ -85,6 +86,17 @@ SourceFiles files_of_task(const Json& json) {
     file.input.decoded->archive = archive;
   }
   return files;
+}
+
+void note_times(SourceFiles& files) {
+  for (SourceFile& file : files) {
+    StoredFile& stored = file.input.stored;
+    if (!is_remote_path(stored.path)) stored.modified = find_file(stored.path).modified;
+  }
+}
+
+void check_unchanged(const SourceFiles& files) {
+  for (const SourceFile& file : files) check_unchanged(file.input.stored);
 }
 
 Json outline_to_json(const std::shared_ptr<const Outline>& outline) {

@@ -14,8 +14,11 @@ bool can_be_shared(const SourceFile& file);
 std::string path_for_task(const std::string& path);
 InputFormat format_for_task(InputFormat format);
 Json files_for_task(const SourceFiles& files);
-/// Fails unless each local file is there, and is as the driver saw it.
 SourceFiles files_of_task(const Json& json);
+
+/// On the driver, and then in a task, which fails unless each local file is there and is as the driver saw it.
+void note_times(SourceFiles& files);
+void check_unchanged(const SourceFiles& files);
 
 /// Null stands for none.
 Json outline_to_json(const std::shared_ptr<const Outline>& outline);

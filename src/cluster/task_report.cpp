@@ -25,6 +25,10 @@ TaskReport TaskReport::of_failure() {
   }
 }
 
+bool TaskReport::may_pass() const {
+  return error.code == "unreachable" || error.code == "work-directory" || error.code == "out-of-memory";
+}
+
 Json TaskReport::to_json() const {
   Json json = *this;
   json["result"] = result;

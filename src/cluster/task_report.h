@@ -32,6 +32,9 @@ struct TaskReport {
   /// Of the exception that is being handled.
   static TaskReport of_failure();
 
+  /// Whether the fault lay in the machine or the network.
+  bool may_pass() const;
+
   Json to_json() const;
   static TaskReport from_json(const Json& json);
 };

@@ -62,11 +62,8 @@ struct TaskRun::State {
       place_steps(branch.next, placed);
       if (!branch.step) continue;
       StepPtr& step = placed[branch.node];
-      const auto first_row = part.first_rows.find(branch.node);
-      if (!step) {
-        step = placed_step(branch.step, first_row == part.first_rows.end() ? 0 : first_row->second,
-                           fmt::format("{} {} {}", work.seed, part.identity, branch.node));
-      }
+      const StepPlace& place = part.places.at(branch.node);
+      if (!step) step = placed_step(branch.step, place.first_row, work.seed + place.identity);
       branch.step = step;
     }
   }
@@ -77,7 +74,7 @@ struct TaskRun::State {
     if (failures.empty()) return;
     const TaskReport failed = TaskReport::from_json(value_in(received.read(failures.front())));
     if (failed.end == TaskReport::End::error) throw Error(failed.error);
-    throw Error("file-changed", "the input changed while it was read").hint("run again");
+    throw Error("source-changed", "the input changed while it was read").hint("run again");
   }
 
   void run_steps(const Plan& plan, const Source* source) {
@@ -121,12 +118,14 @@ struct TaskRun::State {
     }
     if (source == nullptr) return run_steps(plan, nullptr);
     source->files = files_of_task(part.files);
-    if (!work.outlet.runs_steps()) {
-      report.result = survey_for_driver(work.outlet, *source, resources);
-      return;
-    }
     if (work.notes_left_out) source->layout.left_out = std::make_shared<LeftOutPaths>();
-    run_steps(plan, source);
+    check_unchanged(source->files);
+    if (work.outlet.runs_steps()) {
+      run_steps(plan, source);
+    } else {
+      report.result = survey_for_driver(work.outlet, *source, resources);
+    }
+    check_unchanged(source->files);
     if (work.notes_left_out) report.left_out = source->layout.left_out->paths();
   }
 };
@@ -147,6 +146,7 @@ void TaskRun::run() {
     state.run();
   } catch (...) {
     state.report = TaskReport::of_failure();
+    if (state.report.may_pass()) throw std::runtime_error(state.report.error.to_text());
     state.sent.clear();
     for (int partition = 0; partition < state.work.partitions; ++partition)
       state.sent.add(block_of({BlockLabel::failures, task}, state.report.to_json()), partition);

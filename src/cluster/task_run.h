@@ -19,6 +19,7 @@ class TaskRun {
   TaskRun& operator=(const TaskRun&) = delete;
 
   void receive(std::string_view block);
+  /// Throws only what another attempt may not meet.
   void run();
   /// A partition, which is negative for the driver, and a block. Nothing after the last.
   std::optional<std::pair<int, std::string>> next_block();

@@ -75,6 +75,9 @@ class ShiftStep : public PlannedRowStep {
  public:
   explicit ShiftStep(int from_end) : from_end_(from_end) {}
 
+  /// So `first_row` stays the task's.
+  std::int64_t count(const Batch& /*batch*/) const override { return 0; }
+
   void apply(Batch batch, std::int64_t first_row, const BatchHandler& emit) const override {
     ArrayPtr& column = batch.columns.end()[-from_end_];
     const std::int64_t* values = longs_of(column);
@@ -88,17 +91,17 @@ class ShiftStep : public PlannedRowStep {
   int from_end_;
 };
 
-/// A task has one thread, so its batches come alike in every attempt.
+/// Every step counts its rows, since random values go by their numbers.
 class PlacedStep : public PlannedRowStep {
  public:
   PlacedStep(const StepPtr& step, std::int64_t first_row, std::string seed)
       : step_(std::static_pointer_cast<const RowStep>(step)), first_row_(first_row), seed_(std::move(seed)) {}
 
-  bool counts_rows() const override { return step_->counts_rows(); }
+  bool counts_rows() const override { return true; }
   std::int64_t count(const Batch& batch) const override { return step_->count(batch); }
 
   void apply(Batch batch, std::int64_t first_row, const BatchHandler& emit) const override {
-    const RepeatableNoise noise(fmt::format("{} {}", seed_, batches_++));
+    const RepeatableNoise noise(seed_);
     step_->apply(std::move(batch), first_row_ + first_row, emit);
   }
 
@@ -108,7 +111,6 @@ class PlacedStep : public PlannedRowStep {
   std::shared_ptr<const RowStep> step_;
   std::int64_t first_row_;
   std::string seed_;
-  mutable std::int64_t batches_ = 0;
 };
 
 }  // namespace

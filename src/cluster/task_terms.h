@@ -25,19 +25,24 @@ struct TaskWork {
   bool notes_left_out = false;
 };
 
+/// Where one task stands among all that run a step. It is the same in every job.
+struct StepPlace {
+  std::int64_t first_row = 0;
+  std::string identity;
+};
+
 /// What is packed in each of `TaskSet::parts`.
 struct TaskPart {
   int number = 0;  ///< Among all the tasks of the job.
-  /// Tells it from the other tasks that run these steps, and is the same in every job.
-  std::string identity;
+
   Json files;
   Json block_file;
-  /// By node, for the steps that count rows.
-  std::map<std::size_t, std::int64_t> first_rows;
+  std::map<std::size_t, StepPlace> places;  ///< By node.
 };
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TaskWork, protocol, plan, outlet, partitions, memory_bytes, morsel_bytes, seed,
                                    notes_left_out)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TaskPart, number, identity, files, block_file, first_rows)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(StepPlace, first_row, identity)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TaskPart, number, files, block_file, places)
 
 }  // namespace millrace

@@ -36,6 +36,7 @@ WorkFiles::~WorkFiles() {
       for (const std::string& name : FileTree::holding(folder)->names(folder)) {
         if (name.starts_with(start)) remove_file({.path = join_path(folder, name), .name = name});
       }
+      if (!is_remote_path(folder)) sweep_temporary_files(folder);  // What killed tasks were still writing.
     } catch (const std::exception&) {
       continue;  // Litter does no harm, and the run's own result matters more.
     }

@@ -17,7 +17,7 @@ inline void copy_range(arrow::io::RandomAccessFile& from, std::int64_t offset, s
     cancellation.check();
     piece.resize(std::min(std::ssize(piece), end - offset));
     if (checked(from.ReadAt(offset, std::ssize(piece), piece.data())) < std::ssize(piece))
-      throw Error("file-changed", "a file ended early while it was copied");
+      throw Error("source-changed", "a file ended early while it was copied");
     check(to.Write(piece));
   }
 }

@@ -65,6 +65,13 @@ const Scalar& scalar_of(const arrow::DataType& type) {
   return *found;
 }
 
+/// Files may hold them, and so plans; expressions cannot.
+std::vector<TypePtr> carried_types() {
+  using enum arrow::TimeUnit::type;
+  return {arrow::duration(SECOND), arrow::duration(MILLI), arrow::duration(MICRO), arrow::duration(NANO),
+          arrow::date64()};
+}
+
 constexpr std::string_view zone_mark = " in ";
 constexpr std::string_view json_literal = "json literal";
 
@@ -172,6 +179,7 @@ Json type_to_json(const arrow::DataType& type) {
     return {{"struct", std::move(fields)}};
   }
   if (is_decimal(type)) return type_name(type);
+  if (type.id() == Id::DURATION || type.id() == Id::DATE64) return type.ToString();
   if (type.id() == Id::FIXED_SIZE_BINARY) return fmt::format("binary({})", type.byte_width());
   const std::string zone = type.id() == Id::TIMESTAMP ? static_cast<const arrow::TimestampType&>(type).timezone() : "";
   return fmt::format("{}{}{}", scalar_of(type).name, zone.empty() ? "" : zone_mark, zone);
@@ -180,6 +188,9 @@ Json type_to_json(const arrow::DataType& type) {
 TypePtr type_from_json(const Json& json) {
   if (json.is_string()) {
     if (TypePtr type = scalar_from_text(json.get<std::string>())) return type;
+    for (const TypePtr& type : carried_types()) {
+      if (json == type->ToString()) return type;
+    }
   } else if (json.contains("array")) {
     return arrow::list(field_from_json("item", json["array"]));
   } else if (json.contains("key") && json.contains("value")) {

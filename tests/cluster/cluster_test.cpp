@@ -111,11 +111,12 @@ TEST_F(OnCluster, TheFirstFaultIsReportedAndNothingIsWritten) {
 
 TEST_F(OnCluster, AFileThatChangesBetweenJobsFailsTheRun) {
   const std::string input = scratch.write("in.csv", sales());
+  std::filesystem::last_write_time(input, std::filesystem::last_write_time(input) - std::chrono::minutes(1));
   cluster->on_task = [&](const std::string& title) {
-    if (title.ends_with(": shuffle")) scratch.write("in.csv", sales(401));
+    if (title.ends_with(": shuffle")) scratch.write("in.csv", sales().replace(8, 1, "9"));
   };
   const Outcome outcome = run_millrace({"convert", input, "-o", scratch.path("out.csv"), "--sort", "shop"}, settings);
-  EXPECT_NE(outcome.messages.find("file-changed"), std::string::npos) << outcome.messages;
+  EXPECT_NE(outcome.messages.find("source-changed"), std::string::npos) << outcome.messages;
   EXPECT_EQ(scratch.entries(), std::set<std::string>{"in.csv"});
 }
 
@@ -129,6 +130,32 @@ TEST_F(OnCluster, RandomValuesAreTheSameInEveryAttemptAndBranch) {
       "keyed, twins join(key == twin) ~> joined\n"
       "joined aggregate(n = count(), keys = countDistinct(key), same = countIf(id == other)) ~> out");
   EXPECT_TRUE(flow.preview("out").ends_with("400 | 400 | 400\n")) << flow.preview("out");
+}
+
+TEST_F(OnCluster, RandomValuesDifferBetweenBranchesCallsAndItems) {
+  FlowCase flow(settings);
+  flow.give("in", "delimited", sales());
+  flow.set_script(
+      "source(output(id as integer)) ~> in\nin derive(other = id) ~> twin\nin, twin union(byName: true) ~> both\n"
+      "both derive(keys = [uuid()] + map([1, 2], concat(toString(#item * 0), uuid())) + [uuid()]) ~> keyed\n"
+      "keyed foldDown(unroll(keys), mapColumn(key = keys)) ~> flat\n"
+      "flat aggregate(n = count(), different = countDistinct(key)) ~> out");
+  settings.cluster = nullptr;
+  const std::string alone = flow.preview("out");
+  settings.cluster = cluster;
+  EXPECT_TRUE(alone.ends_with("3200 | 3200\n")) << alone;
+  EXPECT_EQ(flow.preview("out"), alone);
+}
+
+TEST_F(OnCluster, RandomValuesDoNotDependOnHowASorterCutsItsBatches) {
+  cluster->task_memory_bytes = 6000;
+  FlowCase flow(settings);
+  flow.give("in", "delimited", sales(1000));
+  flow.set_script(
+      "source(output(id as integer, shop as string)) ~> in\nin sort(asc(shop, true)) ~> sorted\n"
+      "sorted derive(key = uuid()) ~> keyed\nkeyed aggregate(groupBy(twin = key), other = first(id)) ~> twins\n"
+      "keyed, twins join(key == twin) ~> joined\njoined aggregate(same = countIf(id == other && key == twin)) ~> out");
+  EXPECT_TRUE(flow.preview("out").ends_with("\n1000\n")) << flow.preview("out");
 }
 
 TEST_F(OnCluster, OnlyASmallRightIsBroadcast) {

@@ -25,7 +25,9 @@ def lent(spark: Spark | None) -> Iterator[list[str]]:
     try:
         context = start_context(spark, {}) if isinstance(spark, str) else getattr(spark, "sparkContext", spark)
     except NotInstalledError as error:
-        missing = Diagnostic("error", "spark", f"{error}; run `micromamba install -c conda-forge pyspark openjdk=17`")
+        missing = Diagnostic(
+            "error", "spark", f"{error}; run `micromamba install -c conda-forge pyspark=4.1 openjdk=17`"
+        )
         raise Error(str(missing), missing) from error
     with linked(context) as descriptor:
         yield ["--spark-socket", str(descriptor)]

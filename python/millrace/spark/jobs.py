@@ -78,7 +78,7 @@ class SparkJobs:
         self.held[number] = Held(broadcasts=[self.context.broadcast(list(blocks))])
 
     def release(self, numbers: Iterable[int]) -> None:
-        for number in numbers:
+        for number in list(numbers):
             self.held.pop(number, Held()).release()
 
     def run(self, secrets: bytes, sets: Sequence[TaskSet], partitions: int, number: int) -> list[bytes]:

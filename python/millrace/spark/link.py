@@ -10,6 +10,7 @@ import re
 import socket
 import struct
 import threading
+import time
 import uuid
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from pyspark import SparkContext
 
 SIZE = struct.Struct("=Q")
+PATIENCE_SECONDS = 15
 
 
 def read_message(stream: BufferedIOBase) -> list[bytes]:
@@ -72,11 +74,25 @@ class Server:
                 else:
                     worker.submit(self.answer, request, frames[1:])
             self.context.cancelJobGroup(self.group)
+            worker.submit(self.jobs.release, self.jobs.held)
+
+    def wait_for_tasks(self) -> None:
+        """Those of a job that has failed may still write, and the engine cleans up as soon as it hears."""
+        tracker = self.context.statusTracker()
+        jobs = filter(None, map(tracker.getJobInfo, tracker.getJobIdsForGroup(self.group)))
+        stages = [stage for job in jobs if job.status != "SUCCEEDED" for stage in job.stageIds]
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while time.monotonic() < deadline:
+            time.sleep(0.2)  # The tracker lags by half of this.
+            if not any(stage.numActiveTasks for stage in filter(None, map(tracker.getStageInfo, stages))):
+                return
 
     def answer(self, request: dict[str, Any], frames: list[bytes]) -> None:
         try:
             blocks = self.carry_out(request, frames)
         except Exception as error:
+            with contextlib.suppress(Exception):  # Spark itself may have ended.
+                self.wait_for_tasks()
             reply(self.link, failure_of(error))
         else:
             reply(self.link, None, blocks)
@@ -84,13 +100,12 @@ class Server:
     def carry_out(self, request: dict[str, Any], frames: list[bytes]) -> list[bytes]:
         from millrace.spark.jobs import TaskSet
 
+        self.jobs.release(request["released"])
         match request["do"]:
             case "slots":
                 return [str(self.context.defaultParallelism).encode()]
             case "broadcast":
                 self.jobs.broadcast(request["number"], frames)
-            case "release":
-                self.jobs.release(request["numbers"])
             case "run":
                 rest = iter(frames[1:])
                 sets = [

@@ -6,12 +6,29 @@
 namespace millrace {
 namespace {
 
-ArrayPtr make_uuids(const Inputs& inputs) {
+std::vector<Noise> noise_for(Frame& frame, const Term& call) {
+  const auto longs_of = [](const ArrayPtr& column) {
+    return std::span(column->data()->GetValues<std::int64_t>(1), column->length());
+  };
+  if (RepeatableNoise::is_on())
+    return RepeatableNoise::of_rows(longs_of(frame.row_numbers()), longs_of(frame.value(*call.arguments[0]))[0]);
+  std::vector<Noise> noise(frame.rows());
+  fill_randomly(noise.data(), noise.size() * sizeof(Noise));
+  return noise;
+}
+
+/// Its hidden argument tells this call from the others.
+Expression bind_uuid(Call& call) {
+  static std::atomic<std::int64_t> calls = 0;
+  call.arguments.push_back(long_constant(calls++));
+  return call.build(call.type);
+}
+
+ArrayPtr make_uuids(Frame& frame, const Term& call) {
   constexpr std::string_view layout = "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx";
-  std::vector<std::array<std::uint8_t, 16>> noise(inputs.rows());
-  fill_randomly(noise.data(), 16 * inputs.rows());
-  Validity validity(inputs.rows());
-  return write_texts(validity, arrow::utf8(), inputs.rows() * std::ssize(layout), [&](char* out, std::int64_t row) {
+  const std::vector<Noise> noise = noise_for(frame, call);
+  Validity validity(frame.rows());
+  return write_texts(validity, arrow::utf8(), frame.rows() * std::ssize(layout), [&](char* out, std::int64_t row) {
     unsigned used = 0;
     for (const char mark : layout) {
       const unsigned digit = (noise[row][used / 2] >> (4 * (used % 2))) & 15U;
@@ -45,7 +62,8 @@ constexpr auto functions = std::to_array<Function>({
      .examples = {{{"regexMatch(uuid(), `^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-[89ab][0-9a-f]{3}-[0-9a-f]{12}$`)",
                     "true", Basis::spark},
                    {"uuid() == uuid()", "false", Basis::spark}}},
-     .loop = make_uuids,
+     .lazy = make_uuids,
+     .bind = bind_uuid,
      .traits = Function::varies},
     {.signature = "nextSequence() -> long",
      .doc = "The row's place in its stream, from 0.",
