@@ -10,6 +10,7 @@
 #include "pipelines/activities/activities.h"
 #include "pipelines/activities/mocked.h"
 #include "pipelines/settings.h"
+#include "stores/link_fence.h"
 
 namespace millrace {
 namespace {
@@ -106,6 +107,7 @@ void ActivityAttempt::read_policy() {
 }
 
 Json ActivityAttempt::perform() {
+  const LinkFence fence(run_.request_.workspace->fenced_places);
   const std::shared_ptr<const Mocks>& mocks = run_.request_.workspace->mocks;
   if (const Mock* mock = mocks ? mocks->for_activity(run_.record_.pipeline, name(), activity_.type) : nullptr) {
     warn(Error(mocked_code, "`{}` is mocked", name()).in_file(mock->file).as_warning());

@@ -31,6 +31,15 @@ std::string name_of(const Factory& factory, const WorkspaceOptions& options) {
   return names.empty() ? canonical(factory.folder()).filename().string() : names.front();
 }
 
+std::shared_ptr<Workspace> copy_of(const Workspace& original, std::shared_ptr<const Factory> factory) {
+  const WorkspaceOptions options{
+      .data = original.connections.data(), .profile = original.connections.profile(), .factory_name = original.name};
+  const auto copy = std::make_shared<Workspace>(std::move(factory), options, original.connections.bound());
+  copy->mocks = original.mocks;
+  copy->fenced_places = original.fenced_places;
+  return copy;
+}
+
 }  // namespace
 
 std::shared_ptr<const Factory> load_factory(const WorkspaceOptions& options) {
@@ -52,12 +61,26 @@ Workspace::Workspace(std::shared_ptr<const Factory> loaded, const WorkspaceOptio
       name(name_of(factory, options)) {}
 
 std::shared_ptr<const Workspace> with_drafts(const Workspace& saved, const std::vector<Draft>& drafts) {
-  const WorkspaceOptions options{
-      .data = saved.connections.data(), .profile = saved.connections.profile(), .factory_name = saved.name};
-  const auto drafted = std::make_shared<Workspace>(std::make_shared<const Factory>(saved.factory, drafts), options,
-                                                   saved.connections.bound());
-  drafted->mocks = saved.mocks;
-  return drafted;
+  return copy_of(saved, std::make_shared<const Factory>(saved.factory, drafts));
+}
+
+std::vector<std::filesystem::path> places_of(const Connections& connections) {
+  std::vector<std::filesystem::path> places{connections.factory().folder(), connections.data()};
+  for (const auto& binding : connections.bound().services) {
+    try {
+      const ServiceBinding bound = connections.binding_of(binding.first);
+      if (bound.kind == ServiceBinding::Kind::path) places.push_back(bound.path);
+    } catch (const Error&) {
+      continue;  // It lacks a variable, and so leads nowhere.
+    }
+  }
+  return places;
+}
+
+std::shared_ptr<const Workspace> fenced(const Workspace& open) {
+  const auto workspace = copy_of(open, open.shared_factory);
+  workspace->fenced_places = places_of(open.connections);
+  return workspace;
 }
 
 }  // namespace millrace

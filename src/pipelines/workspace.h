@@ -42,6 +42,8 @@ struct Workspace {
   std::string name;
   /// Null if there are none.
   std::shared_ptr<const Mocks> mocks;
+  /// For a `LinkFence` around each activity. Empty where the owner's links are trusted.
+  std::vector<std::filesystem::path> fenced_places;
 };
 
 /// With the global parameters of `options`.
@@ -49,5 +51,11 @@ std::shared_ptr<const Factory> load_factory(const WorkspaceOptions& options);
 
 /// The same bindings and mocks, on a factory that has `drafts` in place of what is on disk.
 std::shared_ptr<const Workspace> with_drafts(const Workspace& saved, const std::vector<Draft>& drafts);
+
+/// The factory, its stand-ins, and the folders and files that services are bound to.
+std::vector<std::filesystem::path> places_of(const Connections& connections);
+
+/// The same workspace, but its runs follow no link out of those places.
+std::shared_ptr<const Workspace> fenced(const Workspace& open);
 
 }  // namespace millrace

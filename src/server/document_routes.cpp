@@ -27,20 +27,6 @@ std::jthread watch_over(const ApiCall& call) {
   });
 }
 
-/// The factory, its stand-ins, and the folders and files that services are bound to.
-std::vector<std::filesystem::path> places_of(const Connections& connections) {
-  std::vector<std::filesystem::path> places{connections.factory().folder(), connections.data()};
-  for (const auto& binding : connections.bound().services) {
-    try {
-      const ServiceBinding bound = connections.binding_of(binding.first);
-      if (bound.kind == ServiceBinding::Kind::path) places.push_back(bound.path);
-    } catch (const Error&) {
-      continue;  // It lacks a variable, and so leads nowhere.
-    }
-  }
-  return places;
-}
-
 ResourceKind kind_of(const ApiCall& call) { return designer::kind_named(text_property(call.body, "kind")); }
 std::string name_of(const ApiCall& call) { return text_property(call.body, "name"); }
 

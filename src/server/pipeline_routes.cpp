@@ -84,7 +84,7 @@ Json fit(const ApiCall& call) {
 
 Json run_flow_alone(const ApiCall& call) {
   const Json parameters = object_property(call.body, "parameters");
-  return {{"runId", designer::start_flow_run(call.runner, call.workspace, text_of(call, "name"), parameters)}};
+  return {{"runId", designer::start_flow_run(call.runner, fenced(*call.workspace), text_of(call, "name"), parameters)}};
 }
 
 Json activities(const ApiCall& call) {

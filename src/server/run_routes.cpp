@@ -65,7 +65,11 @@ ServedReply query_activity_runs(const ApiCall& call) {
 
 ServedReply create_run(const ApiCall& call) {
   if (!call.body.is_object()) throw Error("bad-request", "the body must be an object of parameters");
-  RunRequest request{.workspace = call.workspace, .pipeline = call.names.front(), .arguments = call.body};
+  // Only a browser sends an origin, and no other page's gets this far.
+  const bool is_from_page = !text_property(call.request.headers, "Origin").empty();
+  RunRequest request{.workspace = is_from_page ? fenced(*call.workspace) : call.workspace,
+                     .pipeline = call.names.front(),
+                     .arguments = call.body};
   if (const std::string reference = ascii_lower(text_property(call.query, "referencePipelineRunId"));
       !reference.empty()) {
     const std::string start = text_property(call.query, "startActivityName");

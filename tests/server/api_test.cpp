@@ -107,6 +107,27 @@ TEST_F(Api, TakesAFileInPartsAndHandsItBack) {
   EXPECT_TRUE(std::filesystem::is_empty(scratch.path("data/.millrace/transfers")));
 }
 
+TEST_F(Api, ARunFromThePageFollowsNoLinkOutOfItsStores) {
+  const ScratchFolder outside;
+  outside.write("private.txt");
+  scratch.write("data/lake/files/own.txt");
+  std::filesystem::create_directory_symlink(outside.root(), scratch.path("data/lake/files/linked"));
+  call("PUT", "/linkedservices/lake", {{"properties", {{"type", "AzureBlobStorage"}}}});
+  const Json location{{"type", "AzureBlobStorageLocation"}, {"container", "files"}, {"folderPath", "linked"}};
+  call("PUT", "/datasets/linked",
+       {{"properties",
+         {{"type", "Binary"},
+          {"linkedServiceName", {{"referenceName", "lake"}}},
+          {"typeProperties", {{"location", location}}}}}});
+  pipeline("p", {activity("Look", "GetMetadata",
+                          {{"dataset", {{"referenceName", "linked"}}}, {"fieldList", {"childItems"}}})});
+
+  EXPECT_TRUE(reaches(create_run(Json::object()), "Succeeded"));
+  send("POST", "/pipelines/p/createRun", {{"Authorization", "Bearer " + api.token()}, {"Origin", server.address()}});
+  EXPECT_TRUE(reaches(reply["runId"], "Failed"));
+  EXPECT_TRUE(has(reply["message"], "a link leads out")) << reply;
+}
+
 TEST_F(Api, CancelsWhatThePageStopsWaitingFor) {
   Cancellation page_gives_up;
   std::atomic<bool> was_cancelled = false;
