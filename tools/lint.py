@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tools import clang_tidy
+from tools import clang_tidy, layers
 
 SOURCE_FOLDERS = ["src", "tests", "bench", "tools", "python", "packages", "web"]
 PAGE_TOOLS = "web/node_modules/.bin"
@@ -46,6 +46,7 @@ def main() -> int:
     typescript = [file for file in page if file.suffix != ".css"]
     results = {
         "clang-format": passes(["clang-format", "--dry-run", "--Werror"], cpp),
+        "the order of folders": layers.passes(cpp),
         "ruff format": passes(["ruff", "format", "--check", "--quiet"], python),
         "ruff check": passes(["ruff", "check", "--quiet"], python),
         "mypy": passes([sys.executable, "-m", "mypy", "--no-error-summary"], typed_python),
