@@ -29,7 +29,6 @@ std::int64_t parts_of(const SourceFile& file, std::int64_t share_bytes) {
 }
 
 void measure(Driver& driver, Origin& origin) {
-  note_times(origin.source->files);
   const std::vector<std::int64_t> sizes = sizes_of(origin.source->files);
   origin.bytes = std::reduce(sizes.begin(), sizes.end());
   // A limit counts rows from the first.

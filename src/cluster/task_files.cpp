@@ -1,5 +1,7 @@
 #include "cluster/task_files.h"
 
+#include <arrow/io/interfaces.h>
+
 #include "formats/file_bytes.h"
 #include "plan/file_json.h"
 #include "stores/remote/mounts.h"
@@ -25,20 +27,6 @@ StoredFile stored_from_json(const Json& json) {
   using Clock = std::chrono::system_clock;
   const Clock::time_point modified(Clock::duration(json.at("modified").get<Clock::rep>()));
   return {json.at("path"), json.at("name"), json.at("size"), modified, json.at("version")};
-}
-
-/// Tasks read a file in several jobs, and pair rows by their places in it. A remote one is pinned to its version.
-void check_unchanged(const StoredFile& listed) {
-  if (is_remote_path(listed.path)) return;
-  try {
-    const StoredFile found = find_file(listed.path);
-    if (found.size == listed.size && found.modified == listed.modified) return;
-  } catch (Error& error) {
-    throw error.in_file(listed.name).hint("every machine of the cluster must have the file at `{}`", listed.path);
-  }
-  throw Error("source-changed", "the file changed while it was read")
-      .in_file(listed.name)
-      .hint("run again once nothing is writing to it; the machines of a cluster must share it, not have copies");
 }
 
 }  // namespace
@@ -88,15 +76,15 @@ SourceFiles files_of_task(const Json& json) {
   return files;
 }
 
-void note_times(SourceFiles& files) {
-  for (SourceFile& file : files) {
-    StoredFile& stored = file.input.stored;
-    if (!is_remote_path(stored.path)) stored.modified = find_file(stored.path).modified;
+void check_reachable(const SourceFiles& files) {
+  for (const SourceFile& file : files) {
+    const StoredFile& listed = file.input.stored;
+    try {
+      if (!is_remote_path(listed.path)) check(open_file(listed)->Read(1).status());
+    } catch (Error& error) {
+      throw error.note("every machine of the cluster must have this very file at `{}`, not a copy", listed.path);
+    }
   }
-}
-
-void check_unchanged(const SourceFiles& files) {
-  for (const SourceFile& file : files) check_unchanged(file.input.stored);
 }
 
 Json outline_to_json(const std::shared_ptr<const Outline>& outline) {

@@ -16,9 +16,8 @@ InputFormat format_for_task(InputFormat format);
 Json files_for_task(const SourceFiles& files);
 SourceFiles files_of_task(const Json& json);
 
-/// On the driver, and then in a task, which fails unless each local file is there and is as the driver saw it.
-void note_times(SourceFiles& files);
-void check_unchanged(const SourceFiles& files);
+/// Fails unless each local file is on this machine, and is as the driver listed it.
+void check_reachable(const SourceFiles& files);
 
 /// Null stands for none.
 Json outline_to_json(const std::shared_ptr<const Outline>& outline);

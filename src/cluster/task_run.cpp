@@ -119,13 +119,12 @@ struct TaskRun::State {
     if (source == nullptr) return run_steps(plan, nullptr);
     source->files = files_of_task(part.files);
     if (work.notes_left_out) source->layout.left_out = std::make_shared<LeftOutPaths>();
-    check_unchanged(source->files);
+    check_reachable(source->files);
     if (work.outlet.runs_steps()) {
       run_steps(plan, source);
     } else {
       report.result = survey_for_driver(work.outlet, *source, resources);
     }
-    check_unchanged(source->files);
     if (work.notes_left_out) report.left_out = source->layout.left_out->paths();
   }
 };

@@ -42,22 +42,19 @@ struct ArchiveBytes {
   std::int64_t size = 0;
   std::int64_t position = 0;
   RawBuffer<char> block;
+  std::exception_ptr failure;  ///< It cannot be thrown through the library.
 
-  static la_ssize_t read(archive* handle, void* context, const void** bytes) {
+  static la_ssize_t read(archive* /*unused*/, void* context, const void** bytes) {
     auto& source = *static_cast<ArchiveBytes*>(context);
-    arrow::Result<std::int64_t> count;
     try {
-      count = source.file->ReadAt(source.position, block_bytes, source.block.data());
-    } catch (const Error& error) {
-      count = arrow::Status::IOError(error.what());
-    }
-    if (!count.ok()) {
-      archive_set_error(handle, EIO, "%s", count.status().message().c_str());
+      const std::int64_t count = checked(source.file->ReadAt(source.position, block_bytes, source.block.data()));
+      *bytes = source.block.data();
+      source.position += count;
+      return count;
+    } catch (const std::exception&) {
+      source.failure = std::current_exception();
       return ARCHIVE_FATAL;
     }
-    *bytes = source.block.data();
-    source.position += *count;
-    return *count;
   }
 
   static la_int64_t seek(archive* /*unused*/, void* context, la_int64_t offset, int origin) {
@@ -76,6 +73,7 @@ struct ArchiveReader::State {
   ArchiveHandle handle{archive_read_new(), archive_free};
 
   std::int64_t checked_result(std::int64_t result) const {
+    if (bytes.failure) std::rethrow_exception(bytes.failure);
     if (result >= 0) return result;
     throw Error("bad-archive", "cannot read the archive: {}", error_of(handle.get()))
         .in_file(name)

@@ -1,12 +1,11 @@
 #include "formats/file_bytes.h"
 
-#include <arrow/io/interfaces.h>
-
 #include <deque>
 
 #include "base/diagnostic.h"
 #include "formats/archive_file.h"
 #include "formats/compression.h"
+#include "stores/sized_file.h"
 
 namespace millrace {
 namespace {
@@ -87,12 +86,7 @@ class StoredBytes final : public TextInput {
   static constexpr std::int64_t reopened_bytes = std::int64_t{4} << 20;
 
   void read_file(std::int64_t offset, std::int64_t length, char* bytes) const {
-    const auto count = (file_ ? file_ : open_file(stored_))->ReadAt(offset, length, bytes);
-    if (!count.ok()) throw Error("input-output", "{}", count.status().message()).in_file(name());
-    if (*count == length) return;
-    throw Error("input-output", "the file became shorter while it was read")
-        .in_file(name())
-        .hint("run again once nothing is writing to it");
+    check((file_ ? file_ : open_file(stored_))->ReadAt(offset, length, bytes).status());
   }
 
   StoredFile stored_;
@@ -118,37 +112,16 @@ class Part final : public TextInput {
   std::string name_;
 };
 
-class ArrowFile final : public arrow::io::RandomAccessFile {
+class ArrowFile final : public SizedFile {
  public:
-  explicit ArrowFile(SharedText bytes) : bytes_(std::move(bytes)) {}
-
-  arrow::Status Close() override { return arrow::Status::OK(); }
-  bool closed() const override { return false; }
-  arrow::Result<std::int64_t> GetSize() override { return bytes_->size(); }
-  arrow::Result<std::int64_t> Tell() const override { return position_; }
-  arrow::Status Seek(std::int64_t position) override {
-    position_ = position;
-    return arrow::Status::OK();
-  }
-
-  arrow::Result<std::int64_t> Read(std::int64_t length, void* bytes) override {
-    if (position_ < 0 || position_ > bytes_->size()) return arrow::Status::IOError("read outside the file");
-    length = std::min(length, bytes_->size() - position_);
-    bytes_->copy(position_, length, static_cast<char*>(bytes));
-    position_ += length;
-    return length;
-  }
-
-  arrow::Result<std::shared_ptr<arrow::Buffer>> Read(std::int64_t length) override {
-    RawBuffer<char> buffer;
-    ARROW_ASSIGN_OR_RAISE(length, Read(length, buffer.make_room(std::min(length, bytes_->size()))));
-    buffer.advance(length);
-    return buffer.finish();
-  }
+  explicit ArrowFile(SharedText bytes) : SizedFile(bytes->size()), bytes_(std::move(bytes)) {}
 
  private:
+  void copy(std::int64_t position, std::int64_t length, char* bytes) const override {
+    bytes_->copy(position, length, bytes);
+  }
+
   SharedText bytes_;
-  std::int64_t position_ = 0;
 };
 
 SharedText unpack(const StoredFile& stored, UnpackedArchive& archive, const Resources& resources) {

@@ -1,6 +1,6 @@
 #include "stores/file.h"
 
-#include <arrow/io/file.h>
+#include <arrow/io/interfaces.h>
 #include <fcntl.h>
 #include <openssl/evp.h>
 #include <sys/stat.h>
@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "base/diagnostic.h"
+#include "stores/local_file.h"
 #include "stores/output_file.h"
 #include "stores/remote/mounts.h"
 #include "stores/remote/remote_reader.h"
@@ -62,9 +63,7 @@ StoredFile find_file(const std::string& path) {
         .in_file(path)
         .hint("send it to standard input, and give `-` as the input");
   }
-  const auto modified = std::chrono::seconds(status.st_mtim.tv_sec) + std::chrono::nanoseconds(status.st_mtim.tv_nsec);
-  return {
-      .path = path, .name = path, .size = status.st_size, .modified = std::chrono::system_clock::time_point(modified)};
+  return {.path = path, .name = path, .size = status.st_size, .modified = modified_time(status)};
 }
 
 FileTimes file_times(const std::string& path) {
@@ -128,13 +127,7 @@ std::string canonical_path(const std::string& path) {
 }
 
 std::shared_ptr<arrow::io::RandomAccessFile> open_file(const StoredFile& file) {
-  if (is_remote_path(file.path)) return open_remote_file(file);
-  const int descriptor = ::open(file.path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) throw file_error("read the file", file.name);
-  auto opened = arrow::io::ReadableFile::Open(descriptor);
-  if (!opened.ok())
-    throw Error("file-access", "cannot read the file: {}", opened.status().message()).in_file(file.name);
-  return *opened;
+  return is_remote_path(file.path) ? open_remote_file(file) : open_local_file(file);
 }
 
 }  // namespace millrace

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "stores/descriptor.h"
+#include "stores/folder_lock.h"
 #include "stores/temporary_names.h"
 #include "stores/wildcards.h"
 
@@ -52,6 +53,18 @@ void clear_folder(const fs::path& folder, const std::set<fs::path>& kept) {
       throw file_error("remove the earlier output", path, cause).note("the new output is in place");
     }
   }
+}
+
+/// The innermost folder around all that is to change.
+fs::path folder_around(const Manifest& manifest) {
+  std::vector<fs::path> folders;
+  for (const StagedFile& file : manifest.files) folders.push_back(fs::path(file.target).parent_path());
+  for (const std::string& folder : manifest.cleared_folders) folders.push_back(fs::weakly_canonical(folder));
+  const auto [first, last] = std::ranges::minmax_element(folders);
+  fs::path shared;
+  std::for_each(first->begin(), std::ranges::mismatch(*first, *last).in1,
+                [&](const fs::path& name) { shared /= name; });
+  return shared;
 }
 
 void flush_folders(const std::vector<StagedFile>& files) {
@@ -108,6 +121,9 @@ void Manifest::publish(Durability durability, const std::function<void()>& once_
     if (durability == Durability::durable) flush_to_disk(file.temporary, file.name);
     copy_owner_and_permissions(file);
   }
+  // Two runs that took turns file by file would leave a mixture, or clear each other's files away.
+  std::optional<FolderLock> turn;
+  if (files.size() > 1 || !cleared_folders.empty()) turn.emplace(folder_around(*this));
   for (const StagedFile& file : files) {
     if (::rename(file.temporary.c_str(), file.target.c_str()) != 0) throw file_error("write the file", file.name);
   }

@@ -103,7 +103,7 @@ TEST(RemoteStores, NeverReadPartsOfTwoVersions) {
     store_file(path, "first");
     const StoredFile listed = find_file(path);
     store_file(path, "the second");
-    EXPECT_TRUE(holds(open_file(listed)->Read(5).status().message(), "changed while it was read")) << server;
+    EXPECT_EQ(failure_of([&] { check(open_file(listed)->Read(5).status()); }).code, "source-changed") << server;
   }
 }
 

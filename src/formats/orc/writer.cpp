@@ -13,13 +13,23 @@ namespace {
 
 using arrow::adapters::orc::ORCFileWriter;
 
+/// Arrow's adapter lets the library throw when the stream fails.
+template <class Write>
+auto writing(const Write& write) {
+  try {
+    return write();
+  } catch (const std::runtime_error& failure) {
+    throw Error("input-output", "{}", failure.what());
+  }
+}
+
 class OrcWriter final : public TableWriter {
  public:
   OrcWriter(const arrow::Schema& schema, arrow::Compression::type codec,
             std::shared_ptr<arrow::io::OutputStream> stream)
       : schema_(arrow::schema(with_leaves(schema.fields(), common_leaf))),
         stream_(std::move(stream)),
-        file_(checked(ORCFileWriter::Open(stream_.get(), {.compression = codec}))) {}
+        file_(checked(writing([&] { return ORCFileWriter::Open(stream_.get(), {.compression = codec}); }))) {}
 
   std::unique_ptr<Prepared> prepare(const Batch& batch) const override {
     auto rows = std::make_unique<Records>();
@@ -29,14 +39,14 @@ class OrcWriter final : public TableWriter {
   }
 
   FollowUp append(std::unique_ptr<Prepared> prepared) override {
-    check(file_->Write(*static_cast<Records&>(*prepared).records));
+    check(writing([&] { return file_->Write(*static_cast<Records&>(*prepared).records); }));
     return {};
   }
 
   void finish() override {
     // The first batch gives the file its schema.
-    check(file_->Write(*checked(arrow::RecordBatch::MakeEmpty(schema_))));
-    check(file_->Close());
+    check(writing([&] { return file_->Write(*checked(arrow::RecordBatch::MakeEmpty(schema_))); }));
+    check(writing([&] { return file_->Close(); }));
   }
 
  private:

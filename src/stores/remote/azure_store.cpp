@@ -12,6 +12,7 @@
 
 #include "base/diagnostic.h"
 #include "base/text.h"
+#include "stores/local_file.h"
 #include "stores/remote/azure_transport.h"
 #include "stores/remote/remote_store.h"
 
@@ -36,7 +37,7 @@ bool ask(const std::function<void()>& request,
   } catch (const RequestFailedException& failure) {
     const int status = static_cast<int>(failure.StatusCode);
     if (is_answer && is_answer(status, failure.ErrorCode)) return false;
-    if (status == 412 && failure.ErrorCode == "ConditionNotMet") throw_file_changed();
+    if (status == 412 && failure.ErrorCode == "ConditionNotMet") throw file_changed();
     throw_store_failure(status, failure.ErrorCode, status == 0 ? std::string(failure.what()) : failure.Message);
   } catch (const Azure::Core::Credentials::AuthenticationException& failure) {
     throw Error("store-access", "signing in failed: {}", failure.what());

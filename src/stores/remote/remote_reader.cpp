@@ -1,7 +1,5 @@
 #include "stores/remote/remote_reader.h"
 
-#include <arrow/io/interfaces.h>
-
 #include <algorithm>
 #include <future>
 #include <map>
@@ -12,6 +10,7 @@
 
 #include "base/diagnostic.h"
 #include "stores/remote/mounts.h"
+#include "stores/sized_file.h"
 #include "types/raw_buffer.h"
 
 namespace millrace {
@@ -154,51 +153,20 @@ class BlockCache {
   std::unordered_map<std::string, std::size_t> places_;
 };
 
-class RemoteFile final : public arrow::io::RandomAccessFile {
+class RemoteFile final : public SizedFile {
  public:
-  explicit RemoteFile(StoredFile file) : file_(std::move(file)) {}
-
-  arrow::Status Close() override { return arrow::Status::OK(); }
-  bool closed() const override { return false; }
-  arrow::Result<std::int64_t> GetSize() override { return file_.size; }
-  arrow::Result<std::int64_t> Tell() const override { return position_; }
-  arrow::Status Seek(std::int64_t position) override {
-    position_ = position;
-    return arrow::Status::OK();
-  }
-
-  using RandomAccessFile::ReadAt;
-  arrow::Result<std::int64_t> ReadAt(std::int64_t position, std::int64_t length, void* bytes) override {
-    if (position < 0) return arrow::Status::IOError("read outside the file");
-    length = std::max<std::int64_t>(0, std::min(length, file_.size - position));
-    try {
-      for (std::int64_t done = 0; done < length;) {
-        const BlockBytes block = BlockCache::of_process().get(file_, (position + done) / block_bytes);
-        const std::string_view rest = view_of(block.get()).substr((position + done) % block_bytes);
-        done += static_cast<std::int64_t>(rest.copy(static_cast<char*>(bytes) + done, length - done));
-      }
-    } catch (const Error& error) {
-      return arrow::Status::IOError(error.what());
-    }
-    return length;
-  }
-
-  arrow::Result<std::int64_t> Read(std::int64_t length, void* bytes) override {
-    ARROW_ASSIGN_OR_RAISE(length, ReadAt(position_, length, bytes));
-    position_ += length;
-    return length;
-  }
-
-  arrow::Result<std::shared_ptr<arrow::Buffer>> Read(std::int64_t length) override {
-    RawBuffer<char> buffer;
-    ARROW_ASSIGN_OR_RAISE(length, Read(length, buffer.make_room(std::min(length, file_.size))));
-    buffer.advance(length);
-    return buffer.finish();
-  }
+  explicit RemoteFile(StoredFile file) : SizedFile(file.size), file_(std::move(file)) {}
 
  private:
+  void copy(std::int64_t position, std::int64_t length, char* bytes) const override {
+    for (std::int64_t done = 0; done < length;) {
+      const BlockBytes block = BlockCache::of_process().get(file_, (position + done) / block_bytes);
+      const std::string_view rest = view_of(block.get()).substr((position + done) % block_bytes);
+      done += static_cast<std::int64_t>(rest.copy(bytes + done, length - done));
+    }
+  }
+
   StoredFile file_;
-  std::int64_t position_ = 0;
 };
 
 }  // namespace

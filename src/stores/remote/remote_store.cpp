@@ -27,8 +27,4 @@ void throw_store_failure(int http_status, std::string_view code, std::string_vie
   throw Error(error);
 }
 
-void throw_file_changed() {
-  throw Error("source-changed", "the file changed while it was read").hint("run again once nothing is writing to it");
-}
-
 }  // namespace millrace

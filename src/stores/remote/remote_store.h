@@ -61,7 +61,7 @@ class RemoteStore {
   /// With links followed.
   virtual std::string real_key(const std::string& key) { return key; }
 
-  /// Fails with `throw_file_changed` if the file is no longer as it was listed.
+  /// Fails with `file_changed` if the file is no longer as it was listed.
   virtual void read(const std::string& key, const StoredFile& listed, std::int64_t offset, std::span<char> bytes) = 0;
 
   /// A whole file at once. False if there is one already, and it may not be replaced.
@@ -94,7 +94,5 @@ struct ObjectName {
 
 /// Throws what an HTTP status from an object store means. With no status, there was no reply.
 [[noreturn]] void throw_store_failure(int http_status, std::string_view code, std::string_view message);
-
-[[noreturn]] void throw_file_changed();
 
 }  // namespace millrace

@@ -19,6 +19,7 @@
 
 #include "base/diagnostic.h"
 #include "stores/authorities.h"
+#include "stores/local_file.h"
 #include "stores/remote/remote_store.h"
 
 namespace millrace {
@@ -210,9 +211,9 @@ class S3Store final : public RemoteStore {
     if (is_direct)
       request.SetResponseStreamFactory([&] { return Aws::New<MemoryStream>("", bytes.data(), bytes.size()); });
     const auto outcome = client_.GetObject(request);
-    if (status_of(outcome) == 412) throw_file_changed();
+    if (status_of(outcome) == 412) throw file_changed();
     const auto& result = result_of(outcome);
-    if (result.GetContentLength() != std::ssize(bytes)) throw_file_changed();
+    if (result.GetContentLength() != std::ssize(bytes)) throw file_changed();
     if (!is_direct) result.GetBody().read(bytes.data(), std::ssize(bytes));
   }
 

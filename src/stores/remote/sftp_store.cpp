@@ -3,6 +3,7 @@
 #include <mutex>
 #include <semaphore>
 
+#include "stores/local_file.h"
 #include "stores/remote/remote_store.h"
 #include "stores/remote/ssh_session.h"
 #include "stores/retry.h"
@@ -81,7 +82,7 @@ class SftpClient {
     const RemoteEntry now = entry_of(key, attributes);
     // A file that a Delta log names was never listed, and so has no time.
     const bool has_time = listed.modified.time_since_epoch().count() != 0;
-    if (now.size != listed.size || (has_time && now.times.modified != listed.modified)) throw_file_changed();
+    if (now.size != listed.size || (has_time && now.times.modified != listed.modified)) throw file_changed();
     libssh2_sftp_seek64(file.get(), offset);
     while (!bytes.empty()) {
       // The library asks the server for four times what it is asked for, and the excess would be thrown away.
@@ -89,7 +90,7 @@ class SftpClient {
       const ssize_t count =
           libssh2_sftp_read(file.get(), bytes.data(), std::min(bytes.size(), std::max(bytes.size() / 4, least_asked)));
       require(count >= 0);
-      if (count == 0) throw_file_changed();
+      if (count == 0) throw file_changed();
       bytes = bytes.subspan(count);
     }
   }
