@@ -8,7 +8,7 @@ import polars as pl
 
 from bench.factory import Factory
 from bench.inputs import Layout, place_one_file
-from bench.race import MILLRACE, Contender, Job, Race, process
+from bench.race import Contender, Job, Race, process
 from bench.values import Values
 
 COLORS = ["red", "green", "blue", "white", "black", "yellow", "orange", "purple", "turquoise", "light grey"]
@@ -75,8 +75,8 @@ def few_rows(folder: Path, _size: int, _copies: int) -> Race:
     files = {"1.csv": '1,ann,"red,blue"\n', "2.csv": "2,bob,white\n"}
     input_bytes = sum((factory.inputs / name).write_text(USERS.head + rows) for name, rows in files.items())
     expected = {"UserId": ["1", "1", "2"], "UserName": ["ann", "ann", "bob"], "FavoriteColor": ["red", "blue", "white"]}
-    loading = Contender("millrace --version", process(MILLRACE, "--version"))
+    loading = Contender("Python, importing DuckDB", process(sys.executable, "-I", "-c", "import duckdb"))
     return Race(by_flow(factory), [loading], partial(pl.LazyFrame, expected), input_bytes)
 
 
-JOBS = [Job("split", 2, large_file), Job("start", 0.7, few_rows, checks_memory_growth=False)]
+JOBS = [Job("split", 2, large_file), Job("start", 1, few_rows, checks_memory_growth=False)]
