@@ -27,6 +27,7 @@ find_package(SQLite3 REQUIRED)
 find_package(CURL MODULE REQUIRED)
 find_package(PostgreSQL REQUIRED)
 find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
+find_library(ISAL_LIBRARY isal REQUIRED)
 find_library(ODBC_LIBRARY odbc REQUIRED)
 find_library(DUCKDB_LIBRARY duckdb REQUIRED)
 include(cmake/duckdb_header.cmake)
@@ -42,7 +43,7 @@ add_link_options(-Wl,--as-needed)
 include_directories(src)
 link_libraries(
   Arrow::arrow_shared Parquet::parquet_shared TBB::tbb hwy::hwy hwy::hwy_contrib simdjson::simdjson simdutf::simdutf fmt::fmt
-  LibXml2::LibXml2 LibArchive::LibArchive OpenSSL::Crypto ZLIB::ZLIB ICU::uc ICU::i18n ${PCRE2_LIBRARY}
+  LibXml2::LibXml2 LibArchive::LibArchive OpenSSL::Crypto ZLIB::ZLIB ${ISAL_LIBRARY} ICU::uc ICU::i18n ${PCRE2_LIBRARY}
   SQLite3::SQLite3 CURL::libcurl PostgreSQL::PostgreSQL ${ODBC_LIBRARY} ${DUCKDB_LIBRARY} ${ORC_LIBRARY}
   ${store_libraries})
 

@@ -27,6 +27,7 @@ dependencies:
   - libarchive=3.8
   - openssl=3
   - zlib=1.3
+  - isa-l=2
   - nlohmann_json=3.12
   - libsqlite=3
   - libcurl=8

@@ -7,6 +7,7 @@
 
 #include "base/diagnostic.h"
 #include "base/text.h"
+#include "formats/inflate.h"
 
 namespace millrace {
 namespace {
@@ -92,15 +93,20 @@ bool is_archive(std::string_view compression) { return compression == "zip" || c
 
 void decompress(const std::shared_ptr<arrow::io::InputStream>& input, std::string_view compression,
                 const ByteHandler& handle) {
+  const auto damaged = [&] {
+    return Error("bad-compression", "the file is not whole {} data", compression)
+        .hint("check that it was copied to its end, and that this is its compression");
+  };
+  if (compression == "gzip" || compression == "deflate") {
+    if (!inflate_streams(*input, handle)) throw damaged();
+    return;
+  }
   const auto codec = make_codec(compression);
   const auto stream = checked(arrow::io::CompressedInputStream::Make(codec.get(), input));
   RawBuffer<char> piece;
   while (true) {
     const auto count = stream->Read(piece_bytes, piece.make_room(piece_bytes));
-    if (!count.ok()) {
-      throw Error("bad-compression", "the file is not whole {} data: {}", compression, count.status().message())
-          .hint("check that it was copied to its end, and that this is its compression");
-    }
+    if (!count.ok()) throw damaged().note("{}", count.status().message());
     if (*count == 0) return;
     handle({piece.data(), static_cast<std::size_t>(*count)});
   }

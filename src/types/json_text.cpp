@@ -35,13 +35,17 @@ void append_escape(TextWriter& out, char byte) {
 }
 
 void append_quoted(TextWriter& out, std::string_view text) {
-  std::size_t plain = 0;
-  while (plain < text.size() && escape_marks(text.data() + plain) == 0) plain += 8;
-  while (plain < text.size() && !needs_escape(text[plain])) ++plain;
   out.append('"');
-  out.append_padded(text.substr(0, plain));
-  for (; plain < text.size(); ++plain)
-    needs_escape(text[plain]) ? append_escape(out, text[plain]) : out.append(text[plain]);
+  while (true) {
+    std::size_t plain = 0;
+    std::uint64_t marks = 0;
+    while (plain < text.size() && (marks = escape_marks(text.data() + plain)) == 0) plain += 8;
+    if (marks != 0) plain += std::countr_zero(marks) / 8;
+    out.append_padded(text.substr(0, plain));
+    if (plain >= text.size()) break;
+    append_escape(out, text[plain]);
+    text.remove_prefix(plain + 1);
+  }
   out.append('"');
 }
 
@@ -53,33 +57,70 @@ ArrayPtr field_to_json(const arrow::Field& field, const ArrayPtr& values) {
   return is_json_literal(field) && values->type_id() == arrow::Type::STRING ? values : column_to_json(values);
 }
 
-ArrayPtr structs_to_json(const arrow::StructArray& structs) {
-  std::vector<ArrayPtr> columns;
-  std::vector<std::string> keys;
-  for (int index = 0; index < structs.num_fields(); ++index) {
-    const arrow::Field& field = *structs.type()->field(index);
-    columns.push_back(field_to_json(field, structs.field(index)));
-    keys.push_back(Json(field.name()).dump(-1, ' ', false, Json::error_handler_t::replace) + ':');
+bool has_escapes(std::string_view text) {
+  constexpr std::size_t block = 64;  // Of a fixed size and with no branch, so that it becomes vector code.
+  std::uint8_t found = 0;
+  for (; found == 0 && text.size() >= block; text.remove_prefix(block)) {
+    for (std::size_t at = 0; at < block; ++at) found |= static_cast<std::uint8_t>(needs_escape(text[at]));
   }
-  const Inputs fields(std::move(columns), structs.length(), arrow::utf8());
-  std::vector<TextReader> values;
-  for (const ArrayPtr& column : fields.columns()) values.emplace_back(*column);
+  return found != 0 || std::ranges::any_of(text, needs_escape);
+}
+
+/// Writes the rows of some columns as objects.
+class ObjectWriter {
+ public:
+  ObjectWriter(const arrow::FieldVector& fields, const std::vector<ArrayPtr>& columns, std::int64_t rows)
+      : room_(2 * rows) {
+    for (std::size_t index = 0; index < fields.size(); ++index) {
+      const ArrayPtr& column = columns[index];
+      const bool is_plain_text = column->type_id() == arrow::Type::STRING && !is_json_literal(*fields[index]) &&
+                                 !has_escapes(all_text(*column));
+      const ArrayPtr text = Inputs(is_plain_text ? column : field_to_json(*fields[index], column), arrow::utf8())[0];
+      Member& member = members_.emplace_back(text, TextReader(*text), ValidityReader(*text), is_plain_text);
+      const std::string key = Json(fields[index]->name()).dump(-1, ' ', false, Json::error_handler_t::replace) +
+                              (is_plain_text ? ":\"" : ":");
+      member.opening.append(key.data(), std::ssize(key));
+      room_ += std::ssize(all_text(*text)) + ((rows - text->null_count()) * (std::ssize(key) + 2));
+    }
+  }
+
+  /// For all the rows.
+  std::int64_t room() const { return room_; }
+
+  char* write(char* out, std::int64_t row) const {
+    char* const start = out;
+    for (const Member& member : members_) {
+      if (!member.validity[row]) continue;
+      *out++ = ',';
+      out = write_padded(write_padded(out, view_of(member.opening)), member.values.at(row));
+      *out = '"';
+      out += member.needs_quote ? 1 : 0;
+    }
+    *start = '{';
+    out = std::max(out, start + 1);
+    *out = '}';
+    return out + 1;
+  }
+
+ private:
+  struct Member {
+    ArrayPtr text;
+    TextReader values;
+    ValidityReader validity;
+    bool needs_quote;
+    RawBuffer<char> opening;
+  };
+
+  std::vector<Member> members_;
+  std::int64_t room_;
+};
+
+ArrayPtr structs_to_json(const arrow::StructArray& structs) {
+  const ObjectWriter objects(structs.type()->fields(), structs.fields(), structs.length());
   Validity validity(structs.length());
   validity.add_nulls_of(structs);
-  TextWriter out(fields);
-  for (std::int64_t row = 0; row < structs.length(); out.end_row(row++)) {
-    if (!validity[row]) continue;
-    char separator = '{';
-    for (std::size_t index = 0; index < values.size(); ++index) {
-      if (fields[index]->IsNull(row)) continue;
-      out.append(std::exchange(separator, ','));
-      out.append(keys[index]);
-      out.append_padded(values[index].at(row));
-    }
-    if (separator == '{') out.append('{');
-    out.append('}');
-  }
-  return out.finish(arrow::utf8(), validity);
+  return write_texts(validity, arrow::utf8(), objects.room(),
+                     [&](char* out, std::int64_t row) { return objects.write(out, row); });
 }
 
 /// Lists, or maps if there are keys.

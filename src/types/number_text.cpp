@@ -131,6 +131,13 @@ std::optional<Int128> parse_decimal(std::string_view text, DecimalShape shape) {
   const std::optional<std::int64_t> exponent = parse_exponent(number.rest);
   if (!number.has_digits() || !exponent) return std::nullopt;
   const std::int64_t written = std::ssize(number.whole) + std::ssize(number.fraction);
+  if (*exponent == 0 && written <= std::numeric_limits<std::uint64_t>::digits10) {
+    std::uint64_t digits = 0;
+    for (const std::string_view part : {number.whole, number.fraction}) {
+      for (const char digit : part) digits = (digits * 10) + (digit - '0');
+    }
+    return shape.fit(number.negative ? -Int128{digits} : Int128{digits}, static_cast<int>(number.fraction.size()));
+  }
   // Past this many zeros any value but zero has overflowed.
   const std::int64_t kept = std::min(std::ssize(number.whole) + *exponent + shape.scale, written + shape.precision);
   Int128 value = 0;

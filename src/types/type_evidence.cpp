@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <chrono>
+#include <cmath>
 #include <limits>
-#include <string>
+#include <ranges>
 
 #include "types/number_text.h"
 #include "types/number_types.h"
@@ -24,19 +24,23 @@ bool has_shape(std::string_view text, std::string_view shape) {
 
 int two_digits(std::string_view text, std::size_t at) { return ((text[at] - '0') * 10) + (text[at + 1] - '0'); }
 
-std::string significant_digits(std::string_view number) {
-  std::string digits;
-  std::ranges::copy_if(number.substr(0, number.find_first_of("eE")), std::back_inserter(digits), is_digit);
-  digits.erase(digits.find_last_not_of('0') + 1);
-  return digits.erase(0, digits.find_first_not_of('0'));
+/// From the first digit that is not zero to the last, with the point if it lies between.
+std::string_view significant_part(std::string_view number) {
+  const auto is_significant = [](char letter) { return letter >= '1' && letter <= '9'; };
+  const auto* const first =
+      std::ranges::find_if(number, [&](char letter) { return is_significant(letter) || (letter | 0x20) == 'e'; });
+  const auto* last = std::find_if(first, number.end(), [](char letter) { return (letter | 0x20) == 'e'; });
+  while (last > first && !is_significant(last[-1])) --last;
+  return {first, last};
 }
 
 bool survives_as_double(std::string_view number) {
-  double value = 0;
-  if (std::from_chars(number.data(), number.data() + number.size(), value).ec != std::errc()) return false;
-  std::array<char, 32> printed{};
-  const char* end = std::to_chars(printed.begin(), printed.end(), value, std::chars_format::scientific).ptr;
-  return significant_digits({printed.data(), end}) == significant_digits(number);
+  const std::optional<double> value = parse_double(number);
+  if (!value || !std::isfinite(*value)) return false;
+  std::array<char, number_text_room> text;
+  const std::string_view printed(text.data(), print_floating(text.data(), *value));
+  constexpr auto digits = std::views::filter(is_digit);
+  return printed == number || std::ranges::equal(significant_part(printed) | digits, significant_part(number) | digits);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "formats/parquet/reader.h"
 
 #include <arrow/record_batch.h>
+#include <arrow/type_traits.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 #include <parquet/arrow/reader.h>
@@ -33,6 +34,9 @@ struct ParquetFile {
   SharedText bytes;
   std::shared_ptr<parquet::FileMetaData> metadata;
   std::shared_ptr<arrow::Schema> schema;
+  std::vector<std::vector<int>> leaves;  ///< Of each column.
+  /// Whether the footer names forms that nothing here computes with.
+  bool needs_plain_footer = false;
   arrow::TimeUnit::type int96_unit = arrow::TimeUnit::NANO;
 
   [[noreturn]] void fail(std::string_view cause) const {
@@ -53,6 +57,16 @@ struct ParquetFile {
     }
   }
 
+  /// Arrow reads columns in the form that their writer had, such as dictionaries, unless the footer names another.
+  void use_plain_footer() {
+    if (!std::exchange(needs_plain_footer, false)) return;
+    const auto properties = parquet::WriterProperties::Builder().created_by(metadata->created_by())->build();
+    std::shared_ptr<parquet::FileMetaData> changed = parquet::FileMetaDataBuilder::Make(metadata->schema(), properties)
+                                                         ->Finish(parquet_pages::footer_entry_of(*schema));
+    changed->AppendRowGroups(*metadata);
+    metadata = std::move(changed);
+  }
+
   /// Each reads on one thread, a buffer at a time, so a huge row group is never held whole.
   std::unique_ptr<parquet::arrow::FileReader> open(std::int64_t batch_rows) const {
     parquet::ReaderProperties properties;
@@ -71,15 +85,6 @@ struct ParquetFile {
     return reader;
   }
 };
-
-/// Arrow reads columns in the form that their writer had, such as dictionaries, unless the footer names another.
-std::shared_ptr<parquet::FileMetaData> with_schema(const parquet::FileMetaData& metadata, const arrow::Schema& schema) {
-  const auto properties = parquet::WriterProperties::Builder().created_by(metadata.created_by())->build();
-  std::shared_ptr<parquet::FileMetaData> changed =
-      parquet::FileMetaDataBuilder::Make(metadata.schema(), properties)->Finish(parquet_pages::footer_entry_of(schema));
-  changed->AppendRowGroups(metadata);
-  return changed;
-}
 
 /// Whether an INT96 timestamp, such as the common end date 9999-12-31, lies outside what nanoseconds can count.
 bool has_distant_timestamp(parquet::ParquetFileReader& file) {
@@ -115,23 +120,34 @@ ArrayPtr with_spark_overflow_undone(const ArrayPtr& times) {
   });
 }
 
+void add_leaves(const parquet::arrow::SchemaField& field, std::vector<int>& leaves) {
+  if (field.is_leaf()) leaves.push_back(field.column_index);
+  for (const parquet::arrow::SchemaField& child : field.children) add_leaves(child, leaves);
+}
+
+/// Opening a reader is most of the cost of a small file, so this opens one if it can.
 ParquetFile open_footer(const InputFile& input, const Resources& resources) {
   ParquetFile file{.bytes = open_bytes(input, resources)};
-  const auto read_schema = [&] {
-    const auto reader = file.open(1);
-    file.metadata = reader->parquet_reader()->metadata();
-    file.require(reader->GetSchema(&file.schema));
-  };
-  read_schema();
+  auto reader = file.open(1);
+  file.metadata = reader->parquet_reader()->metadata();
   file.guard([&] {
-    if (has_distant_timestamp(*file.open(1)->parquet_reader())) {
-      file.int96_unit = arrow::TimeUnit::MICRO;
-      read_schema();
-    }
+    if (!has_distant_timestamp(*reader->parquet_reader())) return;
+    file.int96_unit = arrow::TimeUnit::MICRO;
+    reader = file.open(1);
   });
-  if (const auto plain = parquet_pages::plain_schema(*file.schema); !plain->Equals(*file.schema)) {
-    file.metadata = with_schema(*file.metadata, *plain);
-    read_schema();
+  arrow::FieldVector fields;
+  for (const parquet::arrow::SchemaField& field : reader->manifest().schema_fields) {
+    fields.push_back(field.field);
+    add_leaves(field, file.leaves.emplace_back());
+  }
+  const arrow::Schema stored(std::move(fields));
+  file.schema = parquet_pages::plain_schema(stored);
+  file.needs_plain_footer = !file.schema->Equals(stored);
+  const auto is_nested = [](const auto& field) { return arrow::is_nested(field->type()->storage_id()); };
+  if (file.needs_plain_footer && std::ranges::any_of(stored.fields(), is_nested)) {
+    // Inner fields keep some of what the file says of them, and only a reader can tell what.
+    file.use_plain_footer();
+    file.require(file.open(1)->GetSchema(&file.schema));
   }
   if (!file.schema->HasDistinctFieldNames()) {
     throw Error("bad-parquet", "two columns have the same name").in_file(input.name()).hint("rename one of them");
@@ -163,11 +179,6 @@ ArrayPtr computable(const ArrayPtr& column) {
   if (column->type_id() == arrow::Type::LIST) data->type = arrow::list(fields[0]);
   if (column->type_id() == arrow::Type::MAP) data->type = std::make_shared<arrow::MapType>(fields[0]);
   return arrow::MakeArray(data);
-}
-
-void add_leaves(const parquet::arrow::SchemaField& field, std::vector<int>& leaves) {
-  if (field.is_leaf()) leaves.push_back(field.column_index);
-  for (const parquet::arrow::SchemaField& child : field.children) add_leaves(child, leaves);
 }
 
 /// Decodes some columns of one row group, a batch at a time.
@@ -203,7 +214,7 @@ class ParquetReader final : public FileReader {
         resources_(std::move(resources)),
         next_group_(group_at(part.begin)),
         end_group_(group_at(part.end)) {
-    const auto reader = file_.open(1);
+    file_.use_plain_footer();
     std::map<int, int> read_columns;
     for (const std::string& name : wanted) {
       const int field = file_.schema->GetFieldIndex(name);
@@ -212,7 +223,7 @@ class ParquetReader final : public FileReader {
         continue;
       }
       const auto [place, added] = read_columns.try_emplace(field, read_columns.size());
-      if (added) add_leaves(reader->manifest().schema_fields[field], leaves_.emplace_back());
+      if (added) leaves_.push_back(file_.leaves[field]);
       places_.push_back(place->second);
     }
   }
@@ -233,6 +244,8 @@ class ParquetReader final : public FileReader {
 
  private:
   static constexpr std::int64_t morsels_in_large_group = 32;
+  static constexpr std::int64_t columns_to_a_morsel = 128;
+  static constexpr std::int64_t most_morsels_in_batch = 8;
 
   /// A row group, or with a negative one, rows that are already decoded.
   class Part final : public Morsel {
@@ -278,14 +291,18 @@ class ParquetReader final : public FileReader {
     return bytes;
   }
 
-  /// Of those columns among the ones read. A batch of them all is about a morsel's worth.
+  /// Of those columns among the ones read. A batch of them all is about a morsel's worth, or several if rows are wide.
   GroupDecoder decoder_of(int group, std::size_t begin, std::size_t end) const {
     const std::int64_t rows = std::max<std::int64_t>(file_.metadata->RowGroup(group)->num_rows(), 1);
     const std::int64_t row_bytes = std::max<std::int64_t>(bytes_in(group) / rows, 0) + 1;
     std::vector<int> leaves;
     for (std::size_t column = begin; column < end; ++column)
       std::ranges::copy(leaves_[column], std::back_inserter(leaves));
-    return {file_, group, leaves, std::clamp<std::int64_t>(resources_.morsel_bytes / row_bytes, 1, most_batch_rows)};
+    // Each column of each batch has a price, which a few rows would not repay.
+    const std::int64_t morsels =
+        std::clamp<std::int64_t>(std::ssize(leaves_) / columns_to_a_morsel, 1, most_morsels_in_batch);
+    return {file_, group, leaves,
+            std::clamp<std::int64_t>(morsels * resources_.morsel_bytes / row_bytes, 1, most_batch_rows)};
   }
 
   Batch decode_large_group() {
@@ -328,10 +345,9 @@ class ParquetReader final : public FileReader {
 }  // namespace
 
 std::shared_ptr<arrow::Schema> read_parquet_schema(const InputFile& file, const Resources& resources) {
-  const std::shared_ptr<arrow::Schema> stored = open_footer(file, resources).schema;
-  arrow::FieldVector fields = stored->fields();
+  arrow::FieldVector fields = open_footer(file, resources).schema->fields();
   for (auto& field : fields) field = field->WithType(computable(null_column(field->type(), 0))->type());
-  return arrow::schema(fields, stored->metadata());
+  return arrow::schema(fields);
 }
 
 std::unique_ptr<FileReader> open_parquet(const InputFile& file, const std::vector<std::string>& wanted,
