@@ -34,7 +34,7 @@ class Contender:
     # Reads the output back.
     answer: Callable[[], pl.LazyFrame] | None = None
     # Frees what the last run left in memory, before the next is timed.
-    tidy: Callable[[], None] | None = None
+    tidy: Callable[[], object] | None = None
 
 
 @dataclass(frozen=True)

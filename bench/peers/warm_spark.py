@@ -1,12 +1,11 @@
-"""Runs a factory's `flow` on one local Spark for each line of standard input, and answers with the peak of its tasks."""
+"""Runs a factory's `flow` on one local Spark for each line of standard input, and answers with its tasks' peak."""
 
 import re
 import sys
 from pathlib import Path
 
-from millrace.spark.context import start_context
-
 import millrace
+from millrace.spark.context import start_context
 
 
 def descendants(process: str) -> list[str]:

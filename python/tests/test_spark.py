@@ -6,12 +6,13 @@ import subprocess
 import threading
 from pathlib import Path
 
-import millrace
 import polars as pl
 import pytest
-from millrace.spark.context import start_context
 from py4j.protocol import Py4JJavaError
 from pyspark.sql import SparkSession
+
+import millrace
+from millrace.spark.context import start_context
 
 
 @pytest.fixture(scope="module")

@@ -1,7 +1,8 @@
 import json
 
-import millrace
 from standalone import QUICK_JAVA, Standalone, free_port, page, wait_until
+
+import millrace
 
 SECRET = "open/sesame"
 # Small, so that there are many tasks and the join's right is shuffled.

@@ -40,7 +40,7 @@ SpreadStream restore_order(Driver& driver, const std::string& name, const Spread
                            std::vector<TypePtr> types) {
   const Outlet outlet{.kind = Outlet::Kind::by_place, .channel = new_cluster_number()};
   const JobResult result = driver.run(name + ": restore the order", {{stream, outlet}}, static_cast<int>(tasks));
-  const SpreadStream returned = Driver::stream_of(result, outlet.channel);
+  SpreadStream returned = Driver::stream_of(result, outlet.channel);
   const auto sender = std::ranges::find_if(result.reports, [](const TaskReport& report) { return report.rows > 0; });
   if (sender == result.reports.end()) return returned;
   if (types.empty()) {
