@@ -81,8 +81,9 @@ target_link_libraries(expression_timer PRIVATE ${millrace_library})
 
 find_package(GTest REQUIRED)
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS tests/*.cpp)
-list(FILTER test_sources EXCLUDE REGEX "/tests/faults/shim.cpp$")
+list(FILTER test_sources EXCLUDE REGEX "/tests/(faults/shim|fuzz/main).cpp$")
 add_library(fault_shim MODULE EXCLUDE_FROM_ALL tests/faults/shim.cpp)
+target_compile_options(fault_shim PRIVATE -fno-sanitize=all)
 set_target_properties(fault_shim PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 add_executable(millrace_tests EXCLUDE_FROM_ALL ${test_sources})
 add_dependencies(millrace_tests fault_shim)
@@ -91,3 +92,12 @@ target_link_libraries(millrace_tests PRIVATE ${millrace_library} GTest::gtest GT
 target_precompile_headers(millrace_tests PRIVATE ${common_headers} <gtest/gtest.h>)
 # A test is slow to optimise and quick to run.
 target_compile_options(millrace_tests PRIVATE -O0)
+
+if(MILLRACE_LIBFUZZER)
+  file(GLOB fuzz_sources CONFIGURE_DEPENDS tests/fuzz/main.cpp tests/fuzz/*targets.cpp)
+  add_executable(millrace_fuzz EXCLUDE_FROM_ALL ${fuzz_sources})
+  target_include_directories(millrace_fuzz PRIVATE tests)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-runtime-dir OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  find_library(FUZZER_LIBRARY NAMES clang_rt.fuzzer_no_main clang_rt.fuzzer_no_main-x86_64 PATHS ${runtime} ${runtime}/../linux REQUIRED)
+  target_link_libraries(millrace_fuzz PRIVATE ${millrace_library} GTest::gtest ${FUZZER_LIBRARY})
+endif()
