@@ -40,12 +40,16 @@ def task_function(
     package_folder = str(Path(__file__).parents[2])
 
     def run(index: int, received: Iterable[Any]) -> Iterator[Sent]:
+        import gc
         import sys
 
         if package_folder not in sys.path:
             sys.path.append(package_folder)
         from millrace._native import TaskRun
 
+        # A worker collects garbage after each task, and would walk all that it has imported each time.
+        if not gc.get_freeze_count():
+            gc.freeze()
         terms, parts = work.value
         if parts is None:
             (part,) = received

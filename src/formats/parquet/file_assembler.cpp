@@ -24,8 +24,12 @@ class GatheringStream final : public arrow::io::OutputStream {
   using arrow::io::OutputStream::Write;
   arrow::Status Write(const void* bytes, std::int64_t count) override {
     constexpr std::int64_t write_bytes = std::int64_t{256} << 10;
-    gathered_.append(static_cast<const char*>(bytes), count);
     position_ += count;
+    if (count >= write_bytes) {
+      write_gathered();
+      return target_->Write(bytes, count);
+    }
+    gathered_.append(static_cast<const char*>(bytes), count);
     if (gathered_.size() >= write_bytes) write_gathered();
     return arrow::Status::OK();
   }
