@@ -1,6 +1,7 @@
 #include "cluster/outlet_writers.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "cluster/block_file.h"
 #include "cluster/task_steps.h"
@@ -55,12 +56,17 @@ class ShuffleWriter : public OutletWriter {
     if (gathered_.empty()) return;
     const Batch rows = gathered_.size() == 1 ? gathered_[0] : concatenate(gathered_);
     gathered_.clear();
-    gathered_bytes_ = 0;
+    // A block is copied on its way to Spark, so a busy partition's rows go in several.
+    const std::int64_t morsels = std::exchange(gathered_bytes_, 0) / context.resources.morsel_bytes;
+    const std::size_t most_rows = rows.rows / std::max<std::int64_t>(morsels, 1) + 1;
     if (context.report.result.is_null()) context.report.result = types_to_json(types_of(rows));
     const GroupRows rows_of({partitions_of(rows), context.partitions});
     for (int partition = 0; partition < context.partitions; ++partition) {
-      const Rows own = rows_of[partition];
-      if (!own.empty()) send(std::ssize(own) == rows.rows ? rows : take(rows, own), partition);
+      for (Rows left = rows_of[partition]; !left.empty();) {
+        const Rows own = left.first(std::min(left.size(), most_rows));
+        send(std::ssize(own) == rows.rows ? rows : take(rows, own), partition);
+        left = left.subspan(own.size());
+      }
     }
   }
 

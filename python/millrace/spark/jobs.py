@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pyspark import RDD, Broadcast, SparkContext
+from pyspark.serializers import NoOpSerializer, pack_long
 
 type Sent = tuple[int, bytes]
 
@@ -56,7 +57,7 @@ def task_function(
             task = TaskRun(secrets, terms, part)
         elif index < len(parts):
             task = TaskRun(secrets, terms, parts[index])
-            for _, block in received:
+            for block in received:
                 task.receive(block)
         else:
             # The driver's partition. A worker that leaves input unread is not used again.
@@ -71,6 +72,15 @@ def task_function(
             yield (driver_partition if sent[0] < 0 else sent[0]), sent[1]
 
     return run
+
+
+def shuffled(sent: RDD, partitions: int) -> RDD:
+    """Each block in its partition. `RDD.partitionBy` would gather hundreds in Python first, whatever their size."""
+    frames = sent.flatMap(lambda each: (pack_long(each[0]), each[1]))
+    frames._bypass_serializer = True
+    jvm = sent.context._jvm
+    pairs = jvm.PairwiseRDD(frames._jrdd.rdd()).asJavaPairRDD().partitionBy(jvm.PythonPartitioner(partitions, 0))
+    return RDD(jvm.PythonRDD.valueOfPair(pairs), sent.context, NoOpSerializer())
 
 
 class SparkJobs:
@@ -94,10 +104,10 @@ class SparkJobs:
             finally:
                 held.release()
         # Shuffled apart, the blocks go straight from a task to Spark. Their union keeps their partitions.
-        held.shuffle = functools.reduce(RDD.union, [each.partitionBy(partitions + 1, int) for each in sent])
+        held.shuffle = functools.reduce(RDD.union, [shuffled(each, partitions + 1) for each in sent])
         self.held[number] = held
         # Reading the driver's partition runs every task, and leaves the shuffle for the jobs that follow.
-        return [block for _, block in self.context.runJob(held.shuffle, iter, [partitions])]
+        return list(self.context.runJob(held.shuffle, iter, [partitions]))
 
     def tasks_of(self, tasks: TaskSet, secrets: bytes, partitions: int, held: Held) -> RDD:
         if not tasks.shuffles:
