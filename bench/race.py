@@ -73,14 +73,14 @@ class Result:
     large_input_peak_bytes: int | None
 
 
-def run_process(arguments: list[str | Path]) -> int:
+def run_process(arguments: list[str | Path], status: int = 0) -> int:
     # A child of this process would report our own peak as its starting point; a child of `time` does not.
     with tempfile.NamedTemporaryFile("r") as peak:
         measured: list[str | Path] = [Path(sys.prefix, "bin/time"), "--format=%M", "--output", peak.name, *arguments]
         run = subprocess.run(measured, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
-        if run.returncode != 0:
+        if run.returncode != status:
             raise RaceError(f"{' '.join(map(str, arguments))} ended with status {run.returncode}\n{run.stderr}")
-        return int(peak.read()) * 1024
+        return int(peak.read().split()[-1]) * 1024
 
 
 def process(*arguments: str | Path) -> Callable[[], int]:
