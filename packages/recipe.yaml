@@ -7,14 +7,14 @@ source:
   path: ..
 
 build:
-  script: python -m pip install . --no-build-isolation --no-deps --verbose
+  # rattler-build would choose Make, on one core.
+  script: CMAKE_GENERATOR=Ninja python -m pip install . --no-build-isolation --no-deps --verbose
 
 requirements:
   build:
     - ${{ compiler("cxx") }}
     - ${{ stdlib("c") }}
     - cmake 4.*
-    - make  # rattler-build chooses that generator.
     - ninja 1.*
     - nodejs 22.*
   # As in the top environment.yml.
