@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "engine/row_store.h"
 #include "engine/step_meters.h"
@@ -89,7 +90,7 @@ class StageConsumer : public ScanConsumer {
       if (source->counts_rows) records_ += source->limit ? batch.rows : count_records(batch, *source);
       batch = conform(std::move(batch), *source, source->files[file], tally_);
     }
-    pass(stage_.stage.source ? "" : stage_.name, stage_.stage.branches, batch);
+    pass(stage_.stage.source ? "" : stage_.name, stage_.stage.branches, std::move(batch));
   }
 
   FollowUp flush() override {
@@ -108,20 +109,22 @@ class StageConsumer : public ScanConsumer {
   }
 
   /// One step of a flow may be several of the plan, so only the rows that leave its name count as given.
-  void pass(std::string_view giver, const std::vector<Branch>& branches, const Batch& batch) {
-    if (batch.rows == 0) return;
+  void pass(std::string_view giver, const std::vector<Branch>& branches, Batch batch) {
+    if (batch.rows == 0 || branches.empty()) return;
     if (!giver.empty() && std::ranges::any_of(branches, [&](const Branch& branch) { return branch.name != giver; }))
       given_[&run_.meters.of(giver)] += batch.rows;
-    for (const Branch& branch : branches) pass(branch, batch);
+    for (const Branch& branch : std::span(branches).first(branches.size() - 1)) pass(branch, batch);
+    // A copy kept here would hold every column that a long chain of steps replaces.
+    pass(branches.back(), std::move(batch));
   }
 
-  void pass(const Branch& branch, const Batch& batch) {
+  void pass(const Branch& branch, Batch batch) {
     run_.resources.cancellation->check();
-    const BatchHandler emit = [this, &branch](const Batch& result) { pass(branch.name, branch.next, result); };
+    const BatchHandler emit = [this, &branch](Batch result) { pass(branch.name, branch.next, std::move(result)); };
     StepMeter& meter = run_.meters.of(branch.name);
     const Charging charging(meter);
     if (branch.step) {
-      apply(static_cast<const RowStep&>(*branch.step), branch.node, batch, emit, meter);
+      apply(static_cast<const RowStep&>(*branch.step), branch.node, std::move(batch), emit, meter);
     } else if (branch.sink) {
       turns_.write(*run_.sinks[*branch.sink], batch);
       turns_.then([&count = run_.counts.sinks[*branch.sink], rows = batch.rows] { count.rows += rows; });
@@ -132,8 +135,8 @@ class StageConsumer : public ScanConsumer {
     }
   }
 
-  void apply(const RowStep& step, std::size_t node, const Batch& batch, const BatchHandler& emit, StepMeter& meter) {
-    if (!step.counts_rows()) return step.apply(batch, 0, emit);
+  void apply(const RowStep& step, std::size_t node, Batch batch, const BatchHandler& emit, StepMeter& meter) {
+    if (!step.counts_rows()) return step.apply(std::move(batch), 0, emit);
     const auto count_and_apply = [this, &step, &meter, node, batch, emit] {
       const Charging charging(meter);
       std::int64_t& counted = run_.rows_through[node];

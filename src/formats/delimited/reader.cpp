@@ -6,6 +6,7 @@
 
 #include "base/limits.h"
 #include "base/text.h"
+#include "base/tight_memory.h"
 #include "formats/column_names.h"
 #include "formats/delimited/cuts.h"
 #include "formats/delimited/layout.h"
@@ -302,7 +303,8 @@ std::unique_ptr<FileReader> open_delimited(const InputFile& file, const Delimite
   for (std::size_t column = 0; column < wanted.size(); ++column) {
     if (wanted[column] == ragged_rows_column) table.wanted_fields[column] = delimited::ragged;
   }
-  return std::make_unique<delimited::DelimitedReader>(std::move(table), resources.morsel_bytes, part);
+  return std::make_unique<delimited::DelimitedReader>(std::move(table), morsel_bytes_for(std::ssize(wanted), resources),
+                                                      part);
 }
 
 std::vector<std::int64_t> cut_delimited(const InputFile& file, const DelimitedOptions& options, CutRequest request,

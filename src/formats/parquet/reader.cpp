@@ -16,6 +16,7 @@
 #include <ranges>
 
 #include "base/diagnostic.h"
+#include "base/tight_memory.h"
 #include "formats/file_bytes.h"
 #include "formats/parquet/stored_schema.h"
 #include "types/calendar.h"
@@ -244,8 +245,6 @@ class ParquetReader final : public FileReader {
 
  private:
   static constexpr std::int64_t morsels_in_large_group = 32;
-  static constexpr std::int64_t columns_to_a_morsel = 128;
-  static constexpr std::int64_t most_morsels_in_batch = 8;
 
   /// A row group, or with a negative one, rows that are already decoded.
   class Part final : public Morsel {
@@ -298,11 +297,8 @@ class ParquetReader final : public FileReader {
     std::vector<int> leaves;
     for (std::size_t column = begin; column < end; ++column)
       std::ranges::copy(leaves_[column], std::back_inserter(leaves));
-    // Each column of each batch has a price, which a few rows would not repay.
-    const std::int64_t morsels =
-        std::clamp<std::int64_t>(std::ssize(leaves_) / columns_to_a_morsel, 1, most_morsels_in_batch);
-    return {file_, group, leaves,
-            std::clamp<std::int64_t>(morsels * resources_.morsel_bytes / row_bytes, 1, most_batch_rows)};
+    const std::int64_t bytes = morsel_bytes_for(std::ssize(leaves_), resources_);
+    return {file_, group, leaves, std::clamp<std::int64_t>(bytes / row_bytes, 1, most_batch_rows)};
   }
 
   Batch decode_large_group() {
