@@ -47,6 +47,7 @@ requirements:
     - orc 2.3.*
     - libssh2 1.*
     - aws-sdk-cpp 1.11.*
+    - azure-core-cpp 1.*
     - azure-identity-cpp 1.*
     - azure-storage-blobs-cpp 12.*
     - python 3.13.*
