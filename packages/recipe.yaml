@@ -47,9 +47,10 @@ requirements:
     - orc 2.3.*
     - libssh2 1.*
     - aws-sdk-cpp 1.11.*
-    - azure-core-cpp 1.*
     - azure-identity-cpp 1.*
     - azure-storage-blobs-cpp 12.*
+    # Those two choose its version. It is named so that the package keeps to that one.
+    - azure-core-cpp
     - python 3.13.*
     - nanobind 2.*
     - scikit-build-core 1.*
