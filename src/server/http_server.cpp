@@ -2,6 +2,8 @@
 
 // curl labels JSON as a form unless it is told otherwise.
 #define CPPHTTPLIB_FORM_URL_ENCODED_PAYLOAD_MAX_LENGTH CPPHTTPLIB_PAYLOAD_MAX_LENGTH
+// With the library's 5, clients that come together have their connections reset.
+#define CPPHTTPLIB_LISTEN_BACKLOG SOMAXCONN
 #include <httplib.h>
 
 #include <thread>
