@@ -6,9 +6,11 @@ from pathlib import Path
 
 from bench.race import RaceError
 
+PYTHON = ["env", "PYTHONPATH=build/python", "build/python-environment/bin/python", "-sP"]
+
 
 def command_for(script: str) -> list[str]:
-    return ["env", "PYTHONPATH=build/python", "build/python-environment/bin/python", "-sP", f"bench/peers/{script}.py"]
+    return [*PYTHON, f"bench/peers/{script}.py"]
 
 
 class WarmPython:

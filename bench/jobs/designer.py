@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
@@ -15,7 +15,8 @@ import polars as pl
 from bench.factory import Factory
 from bench.inputs import Layout, place_one_file
 from bench.jobs.split_rows import USERS, user_columns
-from bench.race import MILLRACE, Contender, Job, Race, RaceError
+from bench.race import Contender, Job, Race, RaceError
+from bench.served import Served
 from bench.xml_shapes import ATTRIBUTES
 
 CHROMIUM = os.environ.get("MILLRACE_CHROMIUM") or shutil.which("chromium")
@@ -33,23 +34,16 @@ class Designer:
 
     def __init__(self, factory: Factory) -> None:
         self.processes = ExitStack()
-        server = self.start(MILLRACE, "serve", factory.folder, "--port", "0")
-        self.processes.callback(server.terminate)
-        self.browser = self.start("node", "--no-warnings", "web/bench/gestures.ts", self.line_of(server), str(CHROMIUM))
-
-    def start(self, *command: str | Path) -> subprocess.Popen[str]:
+        server = self.processes.enter_context(closing(Served(factory.folder)))
+        command = ["node", "--no-warnings", "web/bench/gestures.ts", server.url, str(CHROMIUM)]
         pipe = subprocess.PIPE
-        return self.processes.enter_context(subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True))
-
-    @staticmethod
-    def line_of(process: subprocess.Popen[str]) -> str:
-        if not (process.stdout and (line := process.stdout.readline())):
-            raise RaceError(f"{process.args!r} ended")
-        return line.strip()
+        self.browser = self.processes.enter_context(subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True))
 
     def ask(self, gesture: str) -> str:
         print(gesture, file=self.browser.stdin, flush=True)
-        return self.line_of(self.browser)
+        if not (self.browser.stdout and (line := self.browser.stdout.readline())):
+            raise RaceError(f"the browser ended at `{gesture}`")
+        return line.strip()
 
     def do(self, gesture: str) -> None:
         self.ask(gesture)
