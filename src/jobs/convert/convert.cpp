@@ -4,6 +4,7 @@
 
 #include "engine/file_sink.h"
 #include "functions/binding.h"
+#include "jobs/convert/child_files.h"
 #include "jobs/convert/databases.h"
 #include "jobs/convert/delta_tables.h"
 #include "jobs/convert/inputs.h"
@@ -76,17 +77,6 @@ Table join_by_name(Graph& graph, std::vector<Table> tables) {
     table.types.push_back(column.type);
   }
   return table;
-}
-
-/// `out.csv` and `lines` give `out.lines.csv`.
-std::string child_path(const std::string& output, const std::string& table) {
-  const std::size_t name_begin = output.rfind('/') + 1;
-  const auto format = OutputFormat::of_file_name(output);
-  std::size_t dot = output.size();
-  for (auto dots = format ? std::ranges::count(format->extension(), '.') : 0; dots > 0 && dot > name_begin; --dots) {
-    dot = std::max(name_begin, output.rfind('.', dot - 1));
-  }
-  return fmt::format("{}.{}{}", output.substr(0, dot), escape_path_segment(table), output.substr(dot));
 }
 
 void partition(Table& table, Sink& sink, const ConvertRequest& request) {
@@ -181,6 +171,7 @@ JobReport convert_files(const ConvertRequest& request, const JobSettings& settin
   if (database) {
     database->add_sinks(graph, std::move(children), reads_database);
   } else {
+    if (request.tables) refuse_stale_children(children, request, settings.resources);
     for (Table& each : children) {
       to_delta && &each == children.data() ? add_delta_sink(graph, std::move(each), request)
                                            : add_sink(graph, std::move(each), format, request);
