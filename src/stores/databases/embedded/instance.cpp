@@ -36,6 +36,21 @@ std::string unique_name() {
 /// Each connection has its own, since services of two kinds may be bound to one file. Users' SQL has no `SET`.
 constexpr std::string_view habit_settings = "['default_collation', 'default_null_order', 'integer_division']";
 
+constexpr std::string_view zero_divisor = "millrace divides by zero";
+
+/// DuckDB gives null. A cast is what fails, since `error()` is volatile, and an alias of that cannot be referred to.
+std::string refusal_of_zero_divisors(Kind kind) {
+  if (kind == Kind::embedded || kind == Kind::mysql) return "";
+  std::string sql;
+  for (const std::string_view name : {kind == Kind::standard ? "/" : "//", "%"}) {
+    sql += fmt::format(
+        R"(CREATE TEMP MACRO "{0}"(a, b) AS CASE WHEN CASE WHEN b = 0 AND a IS NOT NULL THEN CAST('{1}' AS BOOLEAN) END )"
+        R"(THEN NULL ELSE system.main."{0}"(a, b) END;)",
+        name, zero_divisor);
+  }
+  return sql;
+}
+
 std::string habits_of(Kind kind) {
   if (kind == Kind::embedded) return "";
   const bool is_lenient = kind == Kind::sql_server || kind == Kind::mysql;
@@ -109,7 +124,8 @@ Instance::~Instance() {
 
 Connection Instance::connect(Kind stands_for) const {
   Connection connection = connection_to(database_);
-  run_directly(*connection, habits_of(stands_for) + "USE " + sql_name(tsql::catalog_name));
+  run_directly(*connection,
+               habits_of(stands_for) + refusal_of_zero_divisors(stands_for) + "USE " + sql_name(tsql::catalog_name));
   return connection;
 }
 
@@ -126,6 +142,8 @@ Error failure(std::string_view message) {
   if (colon != std::string::npos) text.remove_prefix(colon + std::string_view(" Error: ").size());
   const auto says = [&](std::string_view words) { return message.find(words) != std::string::npos; };
   if (says("Could not set lock on file")) return Error("locked", "{}", text).hint("close the program that has it open");
+  if (says(zero_divisor))
+    return Error(refused_row_code, "division by zero").hint("divide by NULLIF(divisor, 0) to get null instead");
   if (kind == "TransactionContext" && says("onflict")) return {"conflict", "{}", text};
   if (kind == "Constraint" || kind == "Conversion" || kind == "Out of Range" || says("millrace refuses: ") ||
       says("constraint violation")) {
