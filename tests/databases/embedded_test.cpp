@@ -72,6 +72,18 @@ TEST_F(Embedded, FollowsTheKindThatItStandsFor) {
   EXPECT_EQ(rows(query), "true|3.5|null");
 }
 
+TEST_F(Embedded, DividesByZeroAsTheKindThatItStandsFor) {
+  using enum Dialect::Kind;
+  for (const std::string query : {"SELECT 7 / 0", "SELECT 7.5 / 0", "SELECT 7 % 0"}) {
+    for (const Dialect::Kind strict : {sql_server, postgresql, redshift, standard}) {
+      database = open_database({url, "db", strict}, {});
+      EXPECT_NE(outcome_of(query).find("division by zero"), std::string::npos) << query;
+    }
+    database = open_database({url, "db", mysql}, {});
+    EXPECT_EQ(rows(query), "null") << query;
+  }
+}
+
 TEST_F(Embedded, ReachesNoOtherFileAndKeepsItsSettings) {
   const std::string own = scratch.write("own.csv", "a\n1\n");
   sql({"CREATE TABLE t (a int)"});

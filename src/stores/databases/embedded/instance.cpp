@@ -34,7 +34,8 @@ std::string unique_name() {
 }
 
 /// Each connection has its own, since services of two kinds may be bound to one file. Users' SQL has no `SET`.
-constexpr std::string_view habit_settings = "['default_collation', 'default_null_order', 'integer_division']";
+constexpr std::string_view habit_settings =
+    "['default_collation', 'default_null_order', 'integer_division', 'ieee_floating_point_ops']";
 
 constexpr std::string_view zero_divisor = "millrace divides by zero";
 
@@ -55,7 +56,8 @@ std::string habits_of(Kind kind) {
   if (kind == Kind::embedded) return "";
   const bool is_lenient = kind == Kind::sql_server || kind == Kind::mysql;
   return fmt::format(
-      "SET SESSION default_collation = '{}'; SET SESSION default_null_order = '{}'; SET SESSION integer_division = {};",
+      "SET SESSION default_collation = '{}'; SET SESSION default_null_order = '{}'; SET SESSION integer_division = {};"
+      "SET SESSION ieee_floating_point_ops = false;",  // Else `7 / 0` is infinity.
       is_lenient ? "nocase" : "", is_lenient ? "nulls_first_on_asc_last_on_desc" : "nulls_last_on_asc_first_on_desc",
       kind != Kind::mysql && kind != Kind::standard);
 }
